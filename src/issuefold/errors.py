@@ -1,0 +1,9 @@
+"""Failures that a user can act on."""
+
+
+class IssuefoldError(Exception):
+    """A failure whose message says what happened and what to do next."""
+
+
+class BadRecordError(IssuefoldError):
+    """One record is unusable; the others in its file may be fine."""

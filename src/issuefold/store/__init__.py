@@ -1,0 +1,1 @@
+"""One SQLite file: source data, derived data and what people did."""

@@ -1,0 +1,67 @@
+"""Derived data: anything here can be deleted and computed again."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import msgspec
+
+from issuefold.issue import Issue, Ref
+from issuefold.store.database import Database
+
+
+class Caches:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def lacking(self, recipe: str, scope: str) -> list[int]:
+        """The issues for which `recipe` has no value yet, or none since they changed."""
+        rows = self._db.rows(
+            """SELECT id FROM issues WHERE scope = ?
+            AND NOT EXISTS (SELECT 1 FROM derived WHERE recipe = ? AND issue = id)""",
+            *(scope, recipe),
+        )
+        return sorted(number for (number,) in rows)
+
+    def derive(self, recipe: str, issues: Sequence[int], compute: Callable[[Issue], bytes]) -> None:
+        # One transaction, so that no import can change an issue between our read and our write.
+        with self._db.transaction():
+            for number in issues:
+                (record,) = self._db.row("SELECT record FROM issues WHERE id = ?", number)
+                value = compute(msgspec.json.decode(record, type=Issue))
+                self._db.row("REPLACE INTO derived VALUES (?, ?, ?)", recipe, number, value)
+
+    def values(self, recipe: str, scope: str) -> Iterator[tuple[int, bytes]]:
+        """The values that are not empty."""
+        return self._db.rows(
+            """SELECT id, value FROM issues CROSS JOIN derived ON issue = id AND recipe = ?
+            WHERE scope = ? AND length(value)""",
+            *(recipe, scope),
+        )
+
+    def vector(self, digest: bytes) -> bytes | None:
+        row = self._db.row("SELECT vector FROM vectors WHERE input = ?", digest)
+        return row[0] if row else None
+
+    def put_vectors(self, vectors: list[tuple[bytes, bytes]]) -> None:
+        self._db.write_many("REPLACE INTO vectors VALUES (?, ?)", vectors)
+
+    def boilerplate(self, scope: str) -> tuple[int, frozenset[str]]:
+        """How many issues the scope's boilerplate was learned from, and its lines."""
+        row = self._db.row("SELECT learned_from, lines FROM boilerplate WHERE scope = ?", scope)
+        return (row[0], frozenset(msgspec.json.decode(row[1]))) if row else (0, frozenset())
+
+    def put_boilerplate(self, scope: str, learned_from: int, lines: frozenset[str]) -> None:
+        with self._db.transaction():
+            if lines != self.boilerplate(scope)[1]:
+                self._db.row(
+                    "DELETE FROM derived WHERE issue IN (SELECT id FROM issues WHERE scope = ?)", scope
+                )
+            encoded = msgspec.json.encode(sorted(lines))
+            self._db.row("REPLACE INTO boilerplate VALUES (?, ?, ?)", scope, learned_from, encoded)
+
+    def suggestions(self, scope: str) -> list[tuple[Ref, Ref]]:
+        """The pairs that the last triage suggested, the newer issue first."""
+        row = self._db.row("SELECT pairs FROM suggestions WHERE scope = ?", scope)
+        return msgspec.json.decode(row[0], type=list[tuple[Ref, Ref]]) if row else []
+
+    def put_suggestions(self, scope: str, pairs: list[tuple[Ref, Ref]]) -> None:
+        self._db.row("REPLACE INTO suggestions VALUES (?, ?)", scope, msgspec.json.encode(pairs))

@@ -1,0 +1,1 @@
+"""Each tracker's records, mapped to ours."""
