@@ -1,0 +1,1 @@
+"""Reads a report once, for all three engines."""

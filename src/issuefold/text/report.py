@@ -1,0 +1,68 @@
+"""An issue prepared for the engines."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from issuefold.issue import Issue, Role
+from issuefold.text import cues, reader
+from issuefold.text.blocks import Block, Kind
+
+# Raise it when the reader's output changes, so that stores derive their caches again.
+READER_REVISION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Post:
+    """The description, or a comment."""
+
+    issue: Issue
+    body: str
+    blocks: list[Block]
+    author: str | None
+    role: Role | None
+    created: datetime | None
+    url: str | None
+    comment: int | None = None
+
+    def text(self, *kinds: Kind, limit: int) -> str:
+        """The start of what blocks of these kinds say."""
+        return "\n".join(block.text[:limit] for block in self.blocks if block.kind in kinds)[:limit]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Each part is read once, when it is first asked for."""
+
+    issue: Issue
+    boilerplate: frozenset[str] = frozenset()
+
+    @cached_property
+    def description(self) -> Post:
+        issue = self.issue
+        blocks = reader.read(issue.body, self.boilerplate)
+        return Post(issue, issue.body, blocks, issue.author, issue.role, issue.created, issue.url)
+
+    @cached_property
+    def posts(self) -> list[Post]:
+        """The description, then the public comments."""
+        comments = enumerate(self.issue.comments)
+        return [self.description, *(self.comment(at) for at, comment in comments if comment.is_public)]
+
+    def comment(self, at: int) -> Post:
+        comment = self.issue.comments[at]
+        blocks = reader.read(comment.body)
+        url = comment.url or self.issue.url
+        return Post(self.issue, comment.body, blocks, comment.author, comment.role, comment.created, url, at)
+
+    @cached_property
+    def error_lines(self) -> list[str]:
+        logs = self.description.text("log", limit=50_000).splitlines()
+        return list(dict.fromkeys(line.strip()[: cues.LOOK] for line in logs if cues.is_error(line.strip())))
+
+    @property
+    def gist(self) -> str:
+        """What the sentence encoder reads."""
+        prose = self.description.text("prose", "steps", limit=800) or self.description.text("code", limit=300)
+        said = " ".join([self.issue.title[:300] + ".", prose, *self.error_lines[:1]])
+        return " ".join(cues.ADDRESS.sub("", said).split())
