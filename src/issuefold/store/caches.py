@@ -52,9 +52,7 @@ class Caches:
     def put_boilerplate(self, scope: str, learned_from: int, lines: frozenset[str]) -> None:
         with self._db.transaction():
             if lines != self.boilerplate(scope)[1]:
-                self._db.row(
-                    "DELETE FROM derived WHERE issue IN (SELECT id FROM issues WHERE scope = ?)", scope
-                )
+                self._db.row("DELETE FROM derived WHERE issue IN (SELECT id FROM issues WHERE scope = ?)", scope)
             encoded = msgspec.json.encode(sorted(lines))
             self._db.row("REPLACE INTO boilerplate VALUES (?, ?, ?)", scope, learned_from, encoded)
 

@@ -63,11 +63,7 @@ class Database:
             yield
         except sqlite3.Error as error:
             is_busy = "locked" in str(error)
-            advice = (
-                "wait for the other command to end"
-                if is_busy
-                else "check the file, or name another with --db"
-            )
+            advice = "wait for the other command to end" if is_busy else "check the file, or name another with --db"
             raise IssuefoldError(f"Cannot use the store {self.path} ({error}); {advice}.") from error
 
 
@@ -78,6 +74,4 @@ def _make_folder(folder: Path) -> None:
         if folder.name == DEFAULT_PATH.parent.name and not ignore.exists():
             ignore.write_text("*\n", encoding="utf-8")
     except OSError as error:
-        raise IssuefoldError(
-            f"Cannot make the folder {folder} ({error.strerror}); try another --db."
-        ) from None
+        raise IssuefoldError(f"Cannot make the folder {folder} ({error.strerror}); try another --db.") from None

@@ -52,21 +52,15 @@ class Issues:
 
     def listing(self, scope: str) -> list[Listing]:
         """A scope's issues, oldest first."""
-        rows = self._db.rows(
-            "SELECT id, site, project, key, state, created, author FROM issues WHERE scope = ?", scope
-        )
+        rows = self._db.rows("SELECT id, site, project, key, state, created, author FROM issues WHERE scope = ?", scope)
         listing = [
-            Listing(
-                number, Ref(site, project, key), state, created and datetime.fromisoformat(created), author
-            )
+            Listing(number, Ref(site, project, key), state, created and datetime.fromisoformat(created), author)
             for number, site, project, key, state, created, author in rows
         ]
         return sorted(listing, key=lambda entry: filing_order(entry.ref, entry.created))
 
     def with_key(self, key: str) -> list[Ref]:
-        return [
-            Ref(*row) for row in self._db.rows("SELECT site, project, key FROM issues WHERE key = ?", key)
-        ]
+        return [Ref(*row) for row in self._db.rows("SELECT site, project, key FROM issues WHERE key = ?", key)]
 
     def put(self, issue: Issue) -> None:
         ref = issue.ref
@@ -86,21 +80,15 @@ class Issues:
         )
 
     def put_image_file(self, ref: Ref, name: str, path: Path) -> None:
-        self._db.row(
-            "REPLACE INTO image_files SELECT id, ?, ? FROM issues WHERE ref = ?", name, str(path), str(ref)
-        )
+        self._db.row("REPLACE INTO image_files SELECT id, ?, ? FROM issues WHERE ref = ?", name, str(path), str(ref))
 
     def image_files(self, ref: Ref) -> list[Path]:
-        rows = self._db.rows(
-            "SELECT name, path FROM image_files JOIN issues ON id = issue WHERE ref = ?", str(ref)
-        )
+        rows = self._db.rows("SELECT name, path FROM image_files JOIN issues ON id = issue WHERE ref = ?", str(ref))
         return [Path(path) for name, path in rows if name in self[ref].images]
 
     def hold_comment(self, ref: Ref, comment: Comment) -> None:
         """Keeps a comment until its issue is here."""
-        self._db.row(
-            "INSERT OR IGNORE INTO waiting_comments VALUES (?, ?)", str(ref), msgspec.json.encode(comment)
-        )
+        self._db.row("INSERT OR IGNORE INTO waiting_comments VALUES (?, ?)", str(ref), msgspec.json.encode(comment))
 
     def release_comments(self) -> Iterator[tuple[Issue, list[Comment]]]:
         """Hands over, and forgets, the held comments whose issue has arrived."""
@@ -114,9 +102,7 @@ class Issues:
     def put_listed_link(self, link: DuplicateLink) -> bool:
         """Keeps a link from a list of duplicates, and says whether it is new."""
         return bool(
-            self._db.row(
-                "INSERT OR IGNORE INTO listed_links VALUES (?) RETURNING 1", msgspec.json.encode(link)
-            )
+            self._db.row("INSERT OR IGNORE INTO listed_links VALUES (?) RETURNING 1", msgspec.json.encode(link))
         )
 
     def listed_links(self) -> list[DuplicateLink]:
@@ -124,10 +110,7 @@ class Issues:
         return [msgspec.json.decode(record, type=DuplicateLink) for (record,) in rows]
 
     def seen(self) -> set[Ref]:
-        return {
-            Ref(*row)
-            for row in self._db.rows("SELECT site, project, key FROM seen JOIN issues ON id = issue")
-        }
+        return {Ref(*row) for row in self._db.rows("SELECT site, project, key FROM seen JOIN issues ON id = issue")}
 
     def mark_seen(self, refs: list[str]) -> None:
         sql = "INSERT OR IGNORE INTO seen SELECT id FROM issues WHERE ref = ?"

@@ -60,7 +60,5 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     if tables and application != APPLICATION_ID:
         raise IssuefoldError(f"{path} is another program's database; name a different file with --db.")
     if version > len(MIGRATIONS):
-        raise IssuefoldError(
-            f"{path} was written by a newer issuefold (format {version}); upgrade to open it."
-        )
+        raise IssuefoldError(f"{path} was written by a newer issuefold (format {version}); upgrade to open it.")
     return int(version)

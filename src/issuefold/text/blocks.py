@@ -4,9 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal[
-    "prose", "steps", "code", "log", "quote", "signature", "template", "environment", "image", "link"
-]
+Kind = Literal["prose", "steps", "code", "log", "quote", "signature", "template", "environment", "image", "link"]
 Topic = Literal["problem", "steps", "expected", "environment", "error", "workaround", "cause", "fix", "form"]
 
 

@@ -63,6 +63,7 @@ _WORDS = re.compile(r"(?:\b[^\W\d_]+[,']? ){5}")
 STEP_NUMBER = re.compile(
     r"(?:(?i:step) ?#?(\d\d?)\s*[.):-]?|\(?(\d\d?) ?(?:\.?[)）、]|\.-?(?!\d)|-(?!\d)|:(?!\d)))\s*(?=\S)"
 )
+OUTCOME = re.compile(r"(?:expected|actual|observed|result|outcome|note)s?(?: \w+)? ?[:=-]", re.I)
 ADDRESS = re.compile(r"https?://[^\s<>]+")
 QUOTE_INTRO = re.compile(
     r"(?:On|Am|Le|El|Em|Il) .{0,60}\d.{0,200}(?:wrote|schrieb.{0,80}|a écrit|escribió|escreveu|scritto) ?:$"

@@ -81,9 +81,7 @@ class Encoder:
             return [self._download(file) for file in _FILES]
         paths = [Path(self.name, file) for file in _FILES]
         if not all(path.is_file() for path in paths):
-            raise IssuefoldError(
-                f"An encoder's folder holds {' and '.join(_FILES)}; mend {self.name}, or {_WAY_OUT}."
-            )
+            raise IssuefoldError(f"An encoder's folder holds {' and '.join(_FILES)}; mend {self.name}, or {_WAY_OUT}.")
         return paths
 
     def _download(self, file: str) -> Path:
@@ -95,9 +93,7 @@ class Encoder:
                 return Path(cached)
             self._announce(f"Downloading {file} of the sentence encoder {self.name}, once.")
             return Path(hf_hub_download(self.name, file, revision=revision))
-        except (
-            Exception
-        ) as error:  # The hub client raises its own, its HTTP library's and the system's errors.
+        except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
             raise IssuefoldError(
                 f"Could not download the encoder {self.name}; check the name and your connection, or {_WAY_OUT}."
             ) from error

@@ -10,9 +10,7 @@ import pyromark
 from issuefold.text.lines import Line, Run, Setting
 
 _PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_TASKLISTS
-    | pyromark.Options.ENABLE_STRIKETHROUGH
+    options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
 )
 _HTML = re.compile(r"<!--|<(/?)([A-Za-z][A-Za-z0-9]*)(?:\s[^<>]{0,2000})?/?>|\n|&#?\w{1,10};")
 _SOURCE = re.compile(r"""\bsrc=["']?([^"'\s>]+)""")
@@ -123,9 +121,7 @@ class _Layout:
             self._end_passage("row")
         elif tag == "Heading":
             # A line of dashes under a paragraph is a rule or a signature more often than a heading.
-            is_meant = self._source[start] == "#" or (
-                end - start < 90 and self._source.count("\n", start, end) < 3
-            )
+            is_meant = self._source[start] == "#" or (end - start < 90 and self._source.count("\n", start, end) < 3)
             self._end_passage("heading" if is_meant else "text")
         elif tag == "CodeBlock":
             self._end_passage("indented" if detail == "Indented" else "code")
@@ -201,12 +197,8 @@ class _Layout:
         is_opening = not tag[1]
         if name in _END_OF and is_opening and (close := _END_OF[name].search(self._source, tag.end())):
             self._end_passage()
-            inside = (
-                self._source[tag.end() : close.start()].strip().removeprefix("<code>").removesuffix("</code>")
-            )
-            self._emit_whole(
-                html.unescape(inside).replace("\r", "").strip("\n"), "code", tag.start(), close.end()
-            )
+            inside = self._source[tag.end() : close.start()].strip().removeprefix("<code>").removesuffix("</code>")
+            self._emit_whole(html.unescape(inside).replace("\r", "").strip("\n"), "code", tag.start(), close.end())
         elif name == "img":
             address = _SOURCE.search(tag[0])
             self._emit_whole(address[1] if address else "image", "image", *tag.span())

@@ -48,18 +48,18 @@ def _mark(line: Line, boilerplate: frozenset[str]) -> _Marked:
         return _Marked(line, _listing_kind(line))
     is_learned = bool(boilerplate) and fingerprint(text) in boilerplate
     is_heading = (
-        line.setting == "heading"
-        and (text.count(" ") < 6 or text[-1] in "?:" or is_learned)
-        and not cues.is_log(text)
+        line.setting == "heading" and (text.count(" ") < 6 or text[-1] in "?:" or is_learned) and not cues.is_log(text)
     )
-    if is_heading or (not line.list_id and cues.is_label(text, all(run.is_bold for run in line.runs))):
+    if is_heading or (not line.marker and cues.is_label(text, all(run.is_bold for run in line.runs))):
         return _Marked(line, "template", cues.topic_of(text), is_heading=True)
     if line.is_numbered and line.marker:
         return _Marked(line, "steps")
     kind = _text_kind(line)
     if kind == "prose" and is_learned:
         return _Marked(line, "template")
-    return _Marked(line, "steps" if kind == "prose" and line.is_numbered else kind)
+    # Markdown folds an outcome written right under a list into its last item.
+    is_step = kind == "prose" and line.is_numbered and not cues.OUTCOME.match(text)
+    return _Marked(line, "steps" if is_step else kind)
 
 
 def _listing_kind(line: Line) -> Kind:
@@ -162,7 +162,7 @@ def _follow_headings(marked: list[_Marked]) -> None:
 
 
 def _kind_under(topic: Topic | None, line: Line, is_first: bool) -> Kind:
-    if topic == "steps" and line.list_id and len(line.text) < _SHORT_STEP:
+    if topic == "steps" and line.marker and len(line.text) < _SHORT_STEP:
         return "steps"
     is_terse = len(line.text) < 120 and line.text[-1] != ":" and not cues.is_wordy(line.text)
     if topic == "environment" and (line.setting == "row" or is_terse):

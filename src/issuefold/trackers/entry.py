@@ -1,5 +1,6 @@
 """What a reader hands on, and the checks that turn loose values into fields."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from issuefold.errors import BadRecordError
 from issuefold.issue import Comment, Ref
 
 MAX_POST_CHARACTERS = 10_000_000
+_NO_KEY = {"true", "false", "nan", "inf", "n/a", "null", "none"}
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m|\0")
 
 Record = dict[str, Any]
 
@@ -61,6 +64,8 @@ def text(value: object) -> str:
     words = str(value)
     if len(words) > MAX_POST_CHARACTERS:
         raise BadRecordError(f"a post is longer than the limit of {MAX_POST_CHARACTERS:,} characters")
+    if "\x1b" in words or "\0" in words:
+        words = _COLOUR_CODE.sub("", words)
     # JSON can hold half an emoji, which nothing downstream could store.
     return words if words.isascii() else words.encode(errors="replace").decode()
 
@@ -95,6 +100,6 @@ def key(value: object) -> str:
     written = line(value).removeprefix("#")
     if written.removesuffix(".0").isdigit():
         return written.removesuffix(".0")
-    if not written or isinstance(value, bool):
+    if written.lower() in _NO_KEY or not any(map(str.isalnum, written)):
         raise BadRecordError("it has no key")
     return written

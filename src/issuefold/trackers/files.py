@@ -66,9 +66,7 @@ class SourceFile:
         except UnicodeError:
             raise IssuefoldError(f"{self.path} is not UTF-8 text; save it again as UTF-8.") from None
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise IssuefoldError(
-                f"{self.path} is a damaged or cut-short archive; download it again."
-            ) from None
+            raise IssuefoldError(f"{self.path} is a damaged or cut-short archive; download it again.") from None
         except OSError as error:
             raise IssuefoldError(f"Cannot read {self.path}: {error.strerror}.") from None
         except IssuefoldError as error:
@@ -84,9 +82,7 @@ class SourceFile:
             data = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
             start = data.peek(4)[:4]
             if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-                raise IssuefoldError(
-                    "this is a workbook or a zip archive; save the sheet as CSV, or unpack it"
-                )
+                raise IssuefoldError("this is a workbook or a zip archive; save the sheet as CSV, or unpack it")
             with io.TextIOWrapper(data, encoding=json.detect_encoding(start)) as stream:
                 yield stream
 
@@ -94,7 +90,7 @@ class SourceFile:
         with self._open() as stream:
             start = stream.read(1 << 17)
             stream.seek(0)
-            if _JSON_START.match(start):
+            if self._is_json(start):
                 yield from self._from_json(stream)
             elif layout := self._layout(start):
                 yield from self._from_sheet(stream, layout)
@@ -106,6 +102,11 @@ class SourceFile:
                 raise IssuefoldError(
                     f"it is not JSON, and no row names columns such as ID, Title and Description; {_WHAT_IS_READ}"
                 )
+
+    def _is_json(self, start: str) -> bool:
+        # JSON Lines may begin with a broken line.
+        later = start.partition("\n")[2] if suffix(self.path) not in REPORT_SUFFIXES else ""
+        return bool(_JSON_START.match(start)) or later.startswith('{"')
 
     def _layout(self, start: str) -> sheet.Layout | None:
         layout = sheet.find_layout(start) if suffix(self.path) != ".md" else None
@@ -119,7 +120,7 @@ class SourceFile:
         title, _, body = whole.lstrip().partition("\n")
         fields = {
             "title": line(re.sub(r"^#+\s", "", title)),
-            "body": re.sub(r"\A\s*=+\n", "", body).strip("\n"),
+            "body": re.sub(r"\A\s*=+\n", "", body).lstrip("\n").rstrip(),
         }
         project = self._home.project or self.path.resolve().parent.name
         return IssueEntry(Ref(self._home.site, project, self._stem), fields, "report", whole)
@@ -143,11 +144,7 @@ class SourceFile:
         for name in record.keys() & _UNREAD_SHAPES.keys() if "key" not in record else ():
             raise IssuefoldError(f"{_UNREAD_SHAPES[name]} is not read; export CSV instead")
         fields = plain.by_field(record)
-        if (
-            "key" not in record
-            and not fields.keys() - {"key", "url", "comments"}
-            and len(record) > len(fields)
-        ):
+        if "key" not in record and not fields.keys() - {"key", "url", "comments"} and len(record) > len(fields):
             raise BadRecordError("none of its fields is an issue's")
         return plain.entry(fields, self._home, self._moment)
 
@@ -208,15 +205,11 @@ class SourceFile:
         with self._open() as stream:
             start = stream.read(1 << 17)
             stream.seek(0)
-            if not _JSON_START.match(start) and (layout := self._layout(start)):
+            if not self._is_json(start) and (layout := self._layout(start)):
                 places = [at for field in plain.DATE_FIELDS for at in layout.columns.get(field, ())]
                 rows = sheet.rows(stream, layout)
-                return dates.order_shown_by(
-                    cells[at] for _, cells in rows for at in places if at < len(cells)
-                )
-            issues = (
-                plain.by_field(item.value) for item in JsonStream(stream) if isinstance(item.value, dict)
-            )
+                return dates.order_shown_by(cells[at] for _, cells in rows for at in places if at < len(cells))
+            issues = (plain.by_field(item.value) for item in JsonStream(stream) if isinstance(item.value, dict))
             return dates.order_shown_by(issue.get(field) for issue in issues for field in plain.DATE_FIELDS)
 
 

@@ -12,7 +12,7 @@ _CHUNK = 1 << 18
 _MAX_LIST_DEPTH = 8
 _SPACE = re.compile(r"\s*")
 _WRAPPER = re.compile(
-    r'\{(?:\s*"\w+"\s*:\s*(?:"[^"\\]*"|[\w.+-]+|\{[^{}]*\})\s*,)*'
+    r'\{(?:\s*"\w+"\s*:\s*(?:"[^"\\]*"|[\w.+-]+|\{[^{}]*\}|\[[^\[\]{}]*\])\s*,)*'
     r'\s*"(?:issues|items|tickets|records|results|data)"\s*:\s*(?=\[\s*[{\]])',
     re.I,
 )

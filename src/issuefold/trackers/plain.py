@@ -1,6 +1,7 @@
 """Our own record format, and any flat record whose fields go by their usual names."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
@@ -47,9 +48,7 @@ _USUAL_NAMES = {
     "hidden": "hidden",
 }
 _FIELD_BY_NAME = {
-    usual: (field, rank)
-    for field, all_names in _USUAL_NAMES.items()
-    for rank, usual in enumerate(all_names.split())
+    usual: (field, rank) for field, all_names in _USUAL_NAMES.items() for rank, usual in enumerate(all_names.split())
 }
 DATE_FIELDS = ("created", "updated", "closed", "reopened")
 _CLOSED = {
@@ -58,10 +57,11 @@ _CLOSED = {
 }  # fmt: skip
 _OPEN = {"open", "opened", "reopened", "new", "todo", "inprogress"}
 _NOTHING = {"", "na", "nan", "none", "null", "unresolved"}
+_NO_ISSUE = {"yes", "no", "true", "false", "x", "unknown", "tbd", *_NOTHING}
 
 
 def letters(words: str) -> str:
-    return re.sub(r"[\W_]+", "", words.lower())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", words).lower())
 
 
 @lru_cache(maxsize=4096)
@@ -167,7 +167,7 @@ def _links(ref: Ref, record: Record, clock: Clock) -> tuple[DuplicateLink, ...]:
 
 
 def _mentions(ref: Ref, value: object) -> list[Ref]:
-    return [ref.resolve(key(written)) for written in names(value) if letters(written) not in _NOTHING]
+    return [ref.resolve(key(written)) for written in names(value) if letters(written) not in _NO_ISSUE]
 
 
 def _comment(item: object, clock: Clock) -> Comment:

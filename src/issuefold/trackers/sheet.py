@@ -37,9 +37,7 @@ class Layout(NamedTuple):
     @property
     def columns(self) -> dict[str, list[int]]:
         """Each field's columns: those under its best name, which Jira may repeat."""
-        found = [
-            (named, at) for at, heading in enumerate(self.headings) if (named := plain.field_named(heading))
-        ]
+        found = [(named, at) for at, heading in enumerate(self.headings) if (named := plain.field_named(heading))]
         best: dict[str, int] = {}
         columns = defaultdict(list)
         for (field, rank), at in sorted(found):
@@ -69,7 +67,11 @@ def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for number, cells in enumerate(reader):
-            if number > layout.header_row and any(map(str.strip, cells)) and cells != layout.headings:
+            if (
+                number > layout.header_row
+                and any(cell.strip(" \t\xa0`") for cell in cells)
+                and cells != layout.headings
+            ):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -80,9 +82,7 @@ def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
 
 def record(cells: list[str], layout: Layout, columns: dict[str, list[int]], is_jira: bool) -> Record:
     if any(map(str.strip, cells[len(layout.headings) :])):
-        raise BadRecordError(
-            f"it has more cells than the header; quote any text that holds {layout.separator!r}"
-        )
+        raise BadRecordError(f"it has more cells than the header; quote any text that holds {layout.separator!r}")
     fields: Record = {}
     for field, places in columns.items():
         values = [cell for at in places if at < len(cells) and (cell := cells[at].strip())]
@@ -93,11 +93,11 @@ def record(cells: list[str], layout: Layout, columns: dict[str, list[int]], is_j
             fields[field] = [item for value in values for item in _items(value)]
         elif field != "duplicate_links":
             fields[field] = values[0] if values else None
+    if " " in (fields.get("key") or "") and not (fields.get("title") or fields.get("body")):
+        raise BadRecordError("it is a note or a total, and no issue")
     if is_jira:
         fields |= {
-            field: jira_markup.to_markdown(fields[field])
-            for field in ("body", "environment")
-            if fields.get(field)
+            field: jira_markup.to_markdown(fields[field]) for field in ("body", "environment") if fields.get(field)
         }
     return fields
 

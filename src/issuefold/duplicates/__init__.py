@@ -1,0 +1,1 @@
+"""Duplicates: those that people marked, and those that nobody has."""

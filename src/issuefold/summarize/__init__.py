@@ -1,0 +1,1 @@
+"""Briefs: one method a file."""
