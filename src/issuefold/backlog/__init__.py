@@ -1,0 +1,11 @@
+"""The public API. The command line and the report are thin callers of it."""
+
+from issuefold.backlog.api import Backlog
+from issuefold.backlog.progress import Progress
+from issuefold.backlog.results import Brief, Group, Imported, InboxItem, Label, Match, Member, Similar, Triage
+from issuefold.errors import IssuefoldError
+
+__all__ = [
+    "Backlog", "Brief", "Group", "Imported", "InboxItem", "IssuefoldError", "Label", "Match", "Member",
+    "Progress", "Similar", "Triage",
+]  # fmt: skip

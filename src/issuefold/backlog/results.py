@@ -1,0 +1,106 @@
+"""What the API returns. The command line prints these as JSON, field for field."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from issuefold.issue import Issue, State
+from issuefold.summarize.brief import Section
+
+Action = Literal["close as duplicate", "check for regression", "ask", "label", "read"]
+
+
+class Imported(Struct):
+    """`problems` names each refused file and bad record; `scopes` are the projects and sites that were read."""
+
+    added: int
+    updated: int
+    unchanged: int
+    skipped: int
+    problems: list[str]
+    scopes: list[str]
+
+
+class Member(Struct):
+    key: str
+    ref: str
+    title: str
+    url: str | None
+    state: State
+    resolution: str | None
+    author: str | None
+    created: datetime | None
+
+
+def member_fields(issue: Issue) -> dict[str, Any]:
+    """The arguments that `Member` and its kin share."""
+    fields = {name: getattr(issue, name) for name in ("title", "url", "state", "resolution", "author", "created")}
+    return {"key": issue.ref.key, "ref": str(issue.ref), **fields}
+
+
+class Match(Member):
+    probability: float
+    tier: str
+    evidence: list[str]
+
+
+class Similar(Struct):
+    key: str | None
+    ref: str | None
+    title: str
+    matches: list[Match]
+
+
+class Label(Member):
+    label: str
+    probability: float
+    confident: bool
+    evidence: list[str]
+
+
+class InboxItem(Label):
+    match: Match | None
+    missing: list[str]
+    action: Action
+    reason: str
+
+
+class Brief(Struct):
+    """`key`, `ref` and `title` are the canonical issue's. `text` is the quoted words alone."""
+
+    key: str
+    ref: str
+    title: str
+    kind: str
+    status: str
+    reporters: int
+    members: list[Member]
+    method: str
+    text: str
+    sections: list[Section]
+
+
+class Group(Struct):
+    """A marked group holds only what people marked; open issues that seem to belong are in `suggested`."""
+
+    id: str
+    canonical: str
+    ref: str
+    keys: list[str]
+    refs: list[str]
+    status: Literal["marked", "suggested"]
+    state: State
+    suggested: list[Match]
+    brief: Brief
+
+
+class Triage(Struct):
+    """`screenshots` holds the image files of the issues in the groups and the inbox, by ref."""
+
+    issues: int
+    scopes: list[str]
+    inbox: list[InboxItem]
+    groups: list[Group]
+    screenshots: dict[str, list[Path]]

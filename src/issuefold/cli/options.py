@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Db = Annotated[Path, Option("--db", envvar="ISSUEFOLD_DB", metavar="FILE", help="The store.")]
+Encoder = Annotated[
+    str | None,
+    Option(
+        envvar="ISSUEFOLD_ENCODER",
+        metavar="NAME",
+        help="The sentence encoder: a Hugging Face name, a folder, or 'none' to download nothing.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]
+Html = Annotated[Path | None, Option(metavar="FILE", help="Where to write the report; by default, beside the store.")]
+Project = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The project (a name, owner/repo or URL) of records that name none."),
+]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 01/02/2026.")]

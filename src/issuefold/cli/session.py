@@ -1,0 +1,102 @@
+"""One run of a command: its store, its progress on stderr, its data on stdout and its exit status."""
+
+import sys
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self, TypeVar
+
+import msgspec
+import typer
+from rich.console import Console, RenderableType
+
+from issuefold.backlog import Backlog, Imported, IssuefoldError
+from issuefold.cli.progress import Bars
+from issuefold.issue import Issue
+from issuefold.text.encoder import DEFAULT_ENCODER
+from issuefold.trackers import dates, files
+
+T = TypeVar("T")
+
+_PROBLEMS_SHOWN = 50
+
+
+class Session:
+    """With no `db`, the store is in memory. Named problems make the exit status 1."""
+
+    def __init__(self, db: Path | None, encoder: str | None, as_json: bool, *, creates: bool = False) -> None:
+        if db and not creates and not db.exists():
+            raise IssuefoldError(f"There is no store at {db}; run `issuefold import FILE`, or try `issuefold demo`.")
+        self._bars = Bars()
+        self._as_json = as_json
+        self._has_problems = False
+        self.note = self._bars.note
+        self.backlog = Backlog(db, encoder=encoder or DEFAULT_ENCODER, progress=self._bars)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._bars.stop()
+        self.backlog.close()
+        if self._has_problems and not failure:
+            raise typer.Exit(1)
+
+    def import_(self, sources: list[Path], project: str | None, date_order: dates.DateOrder | None) -> Imported:
+        done = self._checked(self.backlog.import_(*sources, project=project, date_order=date_order))
+        self.note(
+            f"{done.added:,} added, {done.updated:,} updated, {done.unchanged:,} unchanged, {done.skipped:,} skipped."
+        )
+        return done
+
+    def load(self, paths: list[Path], date_order: dates.DateOrder | None) -> None:
+        if paths:
+            self._checked(self.backlog.import_(*paths, date_order=date_order))
+
+    def drafts(self, paths: list[Path], date_order: dates.DateOrder | None) -> list[Issue]:
+        """The issues in these files, which stay out of the store."""
+        with Backlog(None) as scratch:
+            self._checked(scratch.import_(*paths, date_order=date_order))
+            return list(scratch.issues())
+
+    def show(self, results: Iterable[T], as_text: Callable[[Iterable[T]], Iterable[RenderableType]]) -> None:
+        if self._as_json:
+            sys.stdout.buffer.writelines(msgspec.json.encode(result) + b"\n" for result in results)
+        else:
+            console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
+            for part in as_text(results):
+                console.print(part)
+        sys.stdout.flush()
+
+    def _checked(self, done: Imported) -> Imported:
+        self._has_problems |= bool(done.problems)
+        for problem in done.problems[:_PROBLEMS_SHOWN]:
+            self.note(problem)
+        if len(done.problems) > _PROBLEMS_SHOWN:
+            self.note(f"And {len(done.problems) - _PROBLEMS_SHOWN:,} more; `issuefold import --json` lists them all.")
+        return done
+
+
+def keys_or_files(subjects: list[str] | None) -> tuple[list[str], list[Path]]:
+    paths = [Path(subject) for subject in subjects or () if _is_file(subject)]
+    if paths and len(paths) != len(subjects or ()):
+        raise typer.BadParameter("give either KEYs or FILEs, not both")
+    return [] if paths else subjects or [], paths
+
+
+def _is_file(subject: str) -> bool:
+    path = Path(subject)
+    if "://" in subject or subject.isdigit():
+        return False
+    return files.suffix(path) in files.REPORT_SUFFIXES | files.EXPORT_SUFFIXES or path.exists()
+
+
+def start_of(since: str) -> datetime | Literal["last", "all"]:
+    words: tuple[Literal["last", "all"], ...] = ("last", "all")
+    try:
+        start = next((word for word in words if word == since.lower()), None) or dates.moment(since)
+    except IssuefoldError:
+        start = None
+    if start is None:
+        raise typer.BadParameter("give 'last', 'all' or a date such as 2026-03-01", param_hint="--since")
+    return start

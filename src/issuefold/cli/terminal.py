@@ -1,0 +1,95 @@
+"""Results as terminal text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+from rich.style import Style
+from rich.table import Column, Table
+from rich.text import Text
+
+from issuefold.backlog import Brief, InboxItem, Label, Match, Similar, Triage, wording
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(words: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return _CONTROLS.sub("", words)
+
+
+def _text(*parts: str | tuple[str, str]) -> Text:
+    return Text.assemble(
+        *((printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
+    )
+
+
+def triage(result: Triage, top: int) -> Iterator[RenderableType]:
+    for group in result.groups[:top]:
+        yield from _brief(group.brief, f" · {group.status}")
+        for match in group.suggested:
+            yield _text(("Suggested    ", "yellow"), _match(match))
+        yield ""
+    counts = f"{wording.counted(result.issues, 'issue')}: {wording.group_counts(result.groups)}"
+    yield _text((f"{counts}; {len(result.inbox):,} in the inbox.", "bold"))
+
+
+def briefs(results: Iterable[Brief]) -> Iterator[RenderableType]:
+    for brief in results:
+        yield from _brief(brief)
+
+
+def _brief(brief: Brief, remark: str = "") -> Iterator[RenderableType]:
+    yield _text((brief.title, "bold"), "   ", (f"{wording.facts(brief)} · {wording.cited(brief)}{remark}", "dim"))
+    table = Table.grid(
+        Column(min_width=11, style="cyan"), Column(overflow="fold"), Column(max_width=24), padding=(0, 2)
+    )
+    table.add_row("Status", _text(brief.status))
+    for section in brief.sections:
+        heading = section.role.capitalize()
+        if not section.quotes:
+            table.add_row(heading, _text(("none found", "dim")))
+        for quote in section.quotes if section.role != "title" else ():
+            source = ", ".join([wording.cited(quote, brief), *wording.attribution(quote)])
+            url = wording.web_address(quote.url)
+            said = f"{quote.marker} {quote.text}" if quote.marker else quote.text
+            table.add_row(heading, _text(said), Text(printable(source), Style(dim=True, link=url)))
+            heading = ""
+    yield table
+
+
+def _match(match: Match) -> str:
+    return f"{wording.cited(match)} {match.title} ({match.state}; {match.tier}, {match.probability:.0%})"
+
+
+def _kind(label: Label) -> str:
+    return label.label + ("" if label.confident else " (unsure)")
+
+
+def inbox(items: Iterable[InboxItem]) -> Iterator[RenderableType]:
+    for item in items:
+        yield _text((f"{wording.cited(item)} {item.title}", "bold"), "   ", (_kind(item), "dim"))
+        yield _text("  ", (item.action.capitalize(), "cyan"), f": {item.reason}")
+        if item.match:
+            yield _text(("  " + _match(item.match), "dim"))
+
+
+def similar(results: Iterable[Similar]) -> Iterator[RenderableType]:
+    for result in results:
+        yield _text((f"{result.ref or ''} {result.title}".strip(), "bold"))
+        for match in result.matches:
+            yield _text("  " + _match(match))
+            yield _text(("    " + "; ".join(match.evidence), "dim"))
+        if not result.matches:
+            yield "  There is no other issue to compare it with."
+
+
+def labels(results: Iterable[Label]) -> Iterator[RenderableType]:
+    for label in results:
+        verdict = f"{_kind(label):<17} {label.probability:>4.0%}  "
+        yield _text(
+            f"{wording.cited(label):<8} ",
+            (verdict, "cyan"),
+            label.title[:80],
+            ("  " + ", ".join(label.evidence), "dim"),
+        )
