@@ -64,7 +64,8 @@ def sheets(data, folder, stores=STORES):
                 if report is not last[0]:
                     lines.append(f"## {issue.ref.short} [{issue.resolution or issue.state}] {issue.title}")
                 if post is not last[1]:
-                    lines.append(f"- {post.author} {'reporter' if post.author == issue.author else post.role or ''}")
+                    role = "reporter" if post.author and post.author == issue.author else post.role
+                    lines.append(f"- {post.author or 'someone'} {role or ''}")
                 last = report, post
                 shown = part.text[:600] if block.sentences else f"[{block.kind}] {part.text[:160]!r}"
                 lines.append(f"{len(places)} {getattr(part, 'marker', '')}{' '.join(shown.split())}")
