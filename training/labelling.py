@@ -17,9 +17,9 @@ from issuefold.issue import filing_order
 from training.duplicates import STORES, shelved
 
 TEST_GROUPS = {"rust": 20, "titanium": 20}
-TRAINING_GROUPS = {"rust": 90, "titanium": 110}
+TRAINING_GROUPS = {"rust": 250, "titanium": 260}
 # These have few marked groups, but today's forms and bots.
-TRAINING_THREADS = {"bitcoin-gui": 60, "vscode-2026": 60}
+TRAINING_THREADS = {"bitcoin-gui": 150, "vscode-2026": 140}
 LONGEST_TRAINING_GROUP = 160
 FILES = {"test": Path("benchmarks/brief_groups.jsonl"), "training": Path(__file__).with_name("threads.jsonl")}
 

@@ -137,6 +137,7 @@ class Issue(Struct, frozen=True):
     state_known: bool = False
     resolution: str | None = None
     fixed_in: tuple[str, ...] = ()
+    fixed_by: tuple[str, ...] = ()
     type: str | None = None
     labels: tuple[str, ...] = ()
     components: tuple[str, ...] = ()

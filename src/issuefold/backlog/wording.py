@@ -1,11 +1,21 @@
 """Words that the terminal, Markdown and the page share."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from issuefold.backlog.results import Brief, Group, Member
 from issuefold.summarize.brief import Quote
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"\\\x00-\x1f\x7f-\x9f]+", re.I)
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_OTHERS_NAMED = 3
+
+
+class Source(NamedTuple):
+    name: str
+    url: str | None
+    notes: list[str]
 
 
 def counted(count: int, noun: str) -> str:
@@ -28,9 +38,32 @@ def group_counts(groups: list[Group]) -> str:
     return f"{counted(marked, 'marked group')}, {len(groups) - marked:,} suggested"
 
 
-def attribution(quote: Quote) -> list[str]:
-    """What a reader should know of a quote besides its issue."""
-    return ["maintainer"] if quote.author_role == "maintainer" and quote.part.startswith("comments") else []
+def rows(brief: Brief) -> Iterator[tuple[str, list[Quote]]]:
+    """Each section's heading and quotes, less the title that heads the brief."""
+    for section in brief.sections:
+        if section.role != "title":
+            yield section.role.capitalize(), section.quotes
+        elif others := [quote for quote in section.quotes if quote.ref != brief.ref]:
+            yield "Also titled", others
+
+
+def sourced(quotes: list[Quote], brief: Brief) -> Iterator[tuple[Quote, Source | None]]:
+    """Each quote with its source, or with none where that is the same as the line above's."""
+    above = None
+    for quote in quotes:
+        notes = ["maintainer"] if quote.author_role == "maintainer" and quote.part.startswith("comments") else []
+        notes += quote.notes
+        if others := [cited(member, brief) for member in brief.members if member.ref in quote.also]:
+            more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
+            notes.append(f"also {', '.join(others[:_OTHERS_NAMED])}{more}")
+        source = Source(cited(quote, brief), web_address(quote.url), notes)
+        yield quote, None if source == above else source
+        above = source
+
+
+def printable(words: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return _CONTROLS.sub("", words)
 
 
 def web_address(url: str | None) -> str | None:

@@ -7,7 +7,7 @@ from rich import progress
 from rich.console import Console
 
 from issuefold.backlog import Progress
-from issuefold.cli.terminal import printable
+from issuefold.backlog.wording import printable
 
 _QUICK_SECONDS = 0.5
 _LOG_SECONDS = 15

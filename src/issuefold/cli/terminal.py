@@ -1,6 +1,5 @@
 """Results as terminal text."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from rich.console import RenderableType
@@ -9,13 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from issuefold.backlog import Brief, InboxItem, Label, Match, Similar, Triage, wording
-
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(words: str) -> str:
-    """Without the characters that a terminal would obey."""
-    return _CONTROLS.sub("", words)
+from issuefold.backlog.wording import printable
 
 
 def _text(*parts: str | tuple[str, str]) -> Text:
@@ -45,16 +38,15 @@ def _brief(brief: Brief, remark: str = "") -> Iterator[RenderableType]:
         Column(min_width=11, style="cyan"), Column(overflow="fold"), Column(max_width=24), padding=(0, 2)
     )
     table.add_row("Status", _text(brief.status))
-    for section in brief.sections:
-        heading = section.role.capitalize()
-        if not section.quotes:
+    for heading, quotes in wording.rows(brief):
+        if not quotes:
             table.add_row(heading, _text(("none found", "dim")))
-        for quote in section.quotes if section.role != "title" else ():
-            source = ", ".join([wording.cited(quote, brief), *wording.attribution(quote)])
-            url = wording.web_address(quote.url)
+        for at, (quote, source) in enumerate(wording.sourced(quotes, brief)):
             said = f"{quote.marker} {quote.text}" if quote.marker else quote.text
-            table.add_row(heading, _text(said), Text(printable(source), Style(dim=True, link=url)))
-            heading = ""
+            cited = source and Text(
+                printable(", ".join([source.name, *source.notes])), Style(dim=True, link=source.url)
+            )
+            table.add_row("" if at else heading, _text(said.expandtabs(4)), cited)
     yield table
 
 

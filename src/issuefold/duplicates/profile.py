@@ -1,17 +1,15 @@
 """What the search keeps of a report."""
 
-import re
 from collections import Counter
 
 import numpy as np
 from msgspec import Struct
 
 from issuefold.text.report import Report
-from issuefold.text.terms import hashed, terms
+from issuefold.text.terms import hashed, signature, terms
 
 PROFILE_REVISION = 1
 _TITLE_WEIGHT = 4
-_INCIDENTAL = re.compile(r"\S*[/\\]|\d+")
 
 
 class Profile(Struct, frozen=True, array_like=True):
@@ -43,9 +41,9 @@ def profile(report: Report) -> Profile:
 
 
 def signatures(report: Report) -> dict[str, str]:
-    """Its error lines, or else the start of its log, by a spelling without what differs between runs."""
+    """Its error lines, or else the start of its log, by signature."""
     lines = report.error_lines[:5] or report.description.text("log", limit=600).splitlines()[:2]
-    return {" ".join(terms(_INCIDENTAL.sub(" ", line))): line.strip() for line in reversed(lines)}
+    return {signature(line): line.strip() for line in reversed(lines)}
 
 
 def _packed(found: list[str]) -> bytes:

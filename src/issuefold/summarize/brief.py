@@ -15,7 +15,10 @@ SCREEN_WORDS = 250
 
 
 class Quote(Struct):
-    """Words as displayed. `start` and `end` are their place in the `part` of the issue that holds them."""
+    """Words as displayed. `start` and `end` are their place in the `part` of the issue that holds them.
+
+    `notes` qualify it ("confirmed by the reporter"), and `also` has the refs of other issues that say the same.
+    """
 
     text: str
     key: str
@@ -28,6 +31,9 @@ class Quote(Struct):
     start: int
     end: int
     marker: str = ""
+    is_code: bool = False
+    notes: list[str] = []
+    also: list[str] = []
 
     @classmethod
     def of(cls, post: Post, sentence: Sentence, part: str | None = None) -> "Quote":

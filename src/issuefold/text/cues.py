@@ -58,6 +58,7 @@ _BARE_LABEL = re.compile(
     r"work-?around|expected|actual)\W{0,3}$",
     re.I,
 )
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b", re.I)
 _WORDS = re.compile(r"(?:\b[^\W\d_]+[,']? ){5}")
 
 STEP_NUMBER = re.compile(
@@ -98,6 +99,10 @@ def is_code(line: str) -> bool:
 def is_wordy(line: str) -> bool:
     """Whether five plain words stand in a row."""
     return bool(_WORDS.search(line, 0, LOOK))
+
+
+def is_negated(line: str) -> bool:
+    return bool(_NEGATION.search(line, 0, LOOK))
 
 
 def is_environment(line: str) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from issuefold.issue import Issue, Role
 from issuefold.text import cues, reader
 from issuefold.text.blocks import Block, Kind
+from issuefold.text.terms import terms
 
 # Raise it when the reader's output changes, so that stores derive their caches again.
 READER_REVISION = 1
@@ -54,6 +55,10 @@ class Report:
         blocks = reader.read(comment.body)
         url = comment.url or self.issue.url
         return Post(self.issue, comment.body, blocks, comment.author, comment.role, comment.created, url, at)
+
+    @cached_property
+    def title_terms(self) -> frozenset[str]:
+        return frozenset(terms(self.issue.title[:500]))
 
     @cached_property
     def error_lines(self) -> list[str]:

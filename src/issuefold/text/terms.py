@@ -8,7 +8,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from issuefold.text.cues import ADDRESS
+from issuefold.text.cues import ADDRESS, LOOK
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being below between
@@ -25,6 +25,7 @@ _ASCII_WORD = regex.compile(r"\w+", regex.ASCII)
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
 _WORD_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+")
 _NOISE = regex.compile(r"0x[0-9a-f]+|[0-9a-f]{12,}|\d{6,}|.{61,}", regex.I)
+_INCIDENTAL = regex.compile(r"(?<!\S)\S*[/\\]|\d+")
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -61,6 +62,11 @@ def terms_of(word: str) -> tuple[str, ...]:
 def stem(word: str) -> str:
     # Case-folding the Turkish İ leaves a loose dot behind.
     return str(_STEMMER.stemWord(word.casefold().replace("i̇", "i")))
+
+
+def signature(message: str) -> str:
+    """A log line's terms, without the paths and numbers that differ between runs."""
+    return " ".join(terms(_INCIDENTAL.sub(" ", message[:LOOK])))
 
 
 def hashed(features: Iterable[str]) -> list[int]:

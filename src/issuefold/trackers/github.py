@@ -75,6 +75,8 @@ def _thread(record: Record) -> Record:
         fields["comments"] = tuple(map(_comment, commented))
     if reopened := [event for event in events if event.get("event") == "reopened"]:
         fields["reopened"] = moment(reopened[-1].get("created_at"))
+    if closed := [event for event in events if event.get("event") == "closed"]:
+        fields["fixed_by"] = names(line(closed[-1].get("commit_id"))[:10])
     return fields
 
 
@@ -129,6 +131,7 @@ _FIELDS: dict[str, Any] = {
     "stateReason": ("resolution", _resolution),
     "type": ("type", name),
     "issueType": ("type", name),
+    "closedByPullRequestsReferences": ("fixed_by", lambda pulls: tuple(f"#{pull['number']}" for pull in pulls or ())),
     "reactions": ("reactions", _reaction_count),
     "reactionGroups": ("reactions", _reaction_count),
 }

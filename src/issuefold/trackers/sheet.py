@@ -16,7 +16,7 @@ from issuefold.trackers.json_stream import MAX_RECORD_CHARACTERS
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
 _LINK_COLUMNS = {"duplicate", "original"}
-_LIST_FIELDS = {"labels", "components", "fixed_in", "images", "duplicate_of", "duplicated_by"}
+_LIST_FIELDS = {"labels", "components", "fixed_in", "fixed_by", "images", "duplicate_of", "duplicated_by"}
 _JIRA_COMMENT = re.compile(r"([^;\n]*\d:\d\d[^;\n]{0,12});([^;\n]*);(.*)", re.S)
 
 

@@ -1,0 +1,134 @@
+"""A group's passages, each with its chances of every role after the rules of trust."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from issuefold.summarize.brief import Quote
+from issuefold.summarize.folding import signals, trust
+from issuefold.summarize.folding.passages import Passage
+from issuefold.summarize.folding.roles import RoleModel
+from issuefold.text.cues import is_negated
+
+ANSWERS = ("workaround", "cause", "fix")
+# Cross-validation on the training threads chose these; training/README.md says how.
+NOISE = 0.3
+SUGGESTION = 0.2
+_PARAPHRASE = 0.6
+_MOST_SUGGESTIONS = 200
+_REPLIES_READ = 120
+_NEAR_POSTS = 3
+_DIAGNOSIS = 0.5
+
+
+class Judged:
+    """`is_safe` passages may be quoted as part of a whole; `is_quotable` ones also on their own."""
+
+    def __init__(self, passages: Sequence[Passage], model: RoleModel) -> None:
+        self.passages = passages
+        self.chance = model.chances(passages)
+        self.notes: dict[int, list[str]] = defaultdict(list)
+        self.is_safe = np.ones(len(passages), bool)
+        self._weigh_authors()
+        self._weigh_wordings()
+        self._weigh_replies()
+        is_chatter = np.array([trust.is_chatter(passage) for passage in passages], bool)
+        self.is_quotable = self.is_safe & ~is_chatter & (self.chance["noise"] < NOISE)
+        uses = defaultdict(list)
+        for at, passage in enumerate(passages):
+            for term in passage.terms:
+                uses[term].append(at)
+        self._uses = {term: np.array(places) for term, places in uses.items()}
+        self._sizes = np.array([len(passage.terms) for passage in passages])
+
+    def quote(self, at: int) -> Quote:
+        quote = self.passages[at].quote()
+        quote.notes = list(self.notes.get(at, ()))
+        return quote
+
+    def paraphrases(self, terms: frozenset[str], text: str) -> list[int]:
+        """The passages that say the same as these words."""
+        places = [self._uses[term] for term in terms if term in self._uses]
+        if not places:
+            return []
+        alike, shared = np.unique(np.concatenate(places), return_counts=True)
+        alike = alike[shared >= _PARAPHRASE * np.sqrt(len(terms) * self._sizes[alike])]
+        return [at for at in alike.tolist() if is_negated(self.passages[at].start) == is_negated(text)]
+
+    def _weigh_authors(self) -> None:
+        posts = {passage.post for passage in self.passages}
+        luring = set(filter(trust.offers_download, posts))
+        machines = set(filter(trust.is_machine_written, posts))
+        for at, passage in enumerate(self.passages):
+            post = passage.post
+            if signals.topic(passage) in ANSWERS and not passage.is_listing and self._is_first_of_topic(at):
+                announced = self.chance[str(signals.topic(passage))]
+                announced[at] = max(announced[at], 0.6)
+            factor = 1.25 if post.role == "maintainer" else 1.0
+            if post in luring:
+                # A report may attach a sample project, so its other words stay.
+                self.is_safe[at] = post.comment is None and not trust.has_link(passage)
+                factor = 0
+            elif post in machines:
+                self.notes[at].append("machine-written")
+                factor = 0.8
+                if post.role == "bot" and post.comment is not None:
+                    self.is_safe[at] = self.chance["cause"][at] >= _DIAGNOSIS
+                    for role in ("workaround", "fix", "problem", "top"):
+                        self.chance[role][at] = 0
+            for role in ANSWERS:
+                self.chance[role][at] *= factor
+
+    def _is_first_of_topic(self, at: int) -> bool:
+        return at == 0 or signals.topic(self.passages[at - 1]) != signals.topic(self.passages[at])
+
+    def _weigh_wordings(self) -> None:
+        intro = None
+        for at, passage in enumerate(self.passages):
+            if passage.is_listing:
+                continue
+            # "I tried these without success:" covers the list under it.
+            is_listed = intro is not None and intro.post is passage.post and passage.is_list_item
+            is_vain = trust.reports_failure(passage)
+            intro = passage if is_vain and passage.text.endswith(":") else intro if is_listed else None
+            is_suggestion = self.chance["workaround"][at] >= SUGGESTION or self.chance["tried"][at] >= 0.1
+            if is_listed or (is_vain and is_suggestion):
+                self._mark_tried(at, 0.4)
+            elif self.chance["workaround"][at] >= SUGGESTION and trust.only_confirms(passage):
+                self.chance["workaround"][at] /= 3
+            elif self.chance["fix"][at] >= SUGGESTION and trust.is_wish(passage):
+                self.chance["expected"][at] += self.chance["fix"][at]
+                self.chance["fix"][at] = 0
+
+    def _weigh_replies(self) -> None:
+        chances = np.array([self.chance[role] for role in ANSWERS]) * self.is_safe
+        strength = chances.max(axis=0)
+        for at in np.argsort(-strength, kind="stable")[:_MOST_SUGGESTIONS].tolist():
+            if strength[at] < SUGGESTION:
+                break
+            role = ANSWERS[chances[:, at].argmax()]
+            if outcome := trust.outcome(self.passages[at], role, self._replies(at, strength)):
+                self.notes[at].append(outcome)
+                if outcome.startswith("confirmed"):
+                    self.chance[role][at] *= 1.5
+                else:
+                    self._mark_tried(at, float(strength[at]))
+
+    def _replies(self, at: int, strength: NDArray[np.float32]) -> list[tuple[Passage, bool]]:
+        post = self.passages[at].post
+        replies, rival = [], None
+        for other, passage in enumerate(self.passages[at + 1 : at + _REPLIES_READ], at + 1):
+            if passage.post.issue is not post.issue:
+                break
+            is_near = (passage.post.comment or 0) - (post.comment or 0) <= _NEAR_POSTS
+            replies.append((passage, is_near and rival in (None, passage.post)))
+            if rival is None and passage.post is not post and strength[other] >= 0.5:
+                rival = passage.post
+        return replies
+
+    def _mark_tried(self, at: int, chance: float) -> None:
+        self.chance["tried"][at] = max(chance, self.chance["tried"][at])
+        for role in ANSWERS:
+            self.chance[role][at] = 0
