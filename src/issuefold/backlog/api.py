@@ -10,15 +10,18 @@ from issuefold.backlog.finder import Finder
 from issuefold.backlog.importing import Importer
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
-from issuefold.backlog.methods import DEFAULT_METHOD
+from issuefold.backlog.methods import DEFAULT_METHOD, check_length
 from issuefold.backlog.progress import Progress
 from issuefold.backlog.results import Brief, Imported, InboxItem, Label, Similar, Triage
 from issuefold.backlog.shelf import Shelf
 from issuefold.backlog.triage import members, open_items, triage
 from issuefold.errors import IssuefoldError
+from issuefold.evaluate.scores import BriefScores
 from issuefold.issue import NO_DATE, Issue, Ref, filing_order
 from issuefold.store.database import DEFAULT_PATH, Database
-from issuefold.summarize.brief import Settings
+from issuefold.summarize.extraction import PAPER_RATIO
+from issuefold.summarize.generation import NeuralSettings
+from issuefold.summarize.generations import Generations, folder_beside
 from issuefold.text.encoder import DEFAULT_ENCODER, Encoder
 from issuefold.text.report import Report
 from issuefold.trackers import entry, plain
@@ -36,6 +39,7 @@ class Backlog:
         progress: Progress | None = None,
     ) -> None:
         self._db = Database(None if db is None else Path(db))
+        self._generated = None if db is None else folder_beside(Path(db))
         self._progress = progress or Progress()
         self._encoder = None if encoder in (None, "none") else Encoder(str(encoder), self._progress.note)
 
@@ -93,15 +97,48 @@ class Backlog:
         method: str = DEFAULT_METHOD,
         ratio: float | None = None,
         words: int | None = None,
+        model: str | Path | None = None,
     ) -> Brief:
-        """One brief of these issues and their groups; with no keys, of everything in the store."""
-        if (ratio is not None and not 0 < ratio <= 1) or (words is not None and words < 1):
-            raise IssuefoldError("A ratio lies above 0 and at most at 1, and a number of words is at least 1.")
+        """One brief of these issues and their groups; with no keys, of everything in the store.
+
+        `model` is a file of word vectors for kcms, and a Hugging Face name or a folder for the neural methods.
+        """
+        check_length(ratio, words)
         shelf = self._filled_shelf()
         marked = Marked(shelf)
         refs = [ref for key in keys for ref in _group_of(shelf, marked, find(shelf.issues, key))]
         refs = refs or [issue.ref for issue in shelf.issues]
-        return briefing.brief(members(shelf, marked, list(dict.fromkeys(refs))), method, Settings(ratio, words))
+        settings = self._settings(ratio, words, model, self._generated)
+        return briefing.brief(members(shelf, marked, list(dict.fromkeys(refs))), method, settings)
+
+    def evaluate_briefs(
+        self,
+        folder: str | Path,
+        *,
+        methods: Sequence[str] | None = None,
+        ratios: Sequence[float] = (),
+        words: int | None = None,
+        model: str | Path | None = None,
+        summaries: Sequence[str | Path] = (),
+        first_only: bool = False,
+        cache: str | Path | None = None,
+    ) -> Iterator[BriefScores]:
+        """ROUGE of the methods and baselines at each length, then of the `summaries` folders, then of gold on gold.
+
+        It reads nothing from the store. Generated text is kept in `cache`, by default beside the store.
+        """
+        # Its stemmer takes a second to import.
+        from issuefold.backlog.evaluation import score_briefs
+
+        return score_briefs(
+            Path(folder),
+            (DEFAULT_METHOD, "mdns", "kcms") if methods is None else methods,
+            ratios or [PAPER_RATIO if words is None else None],
+            [Path(path) for path in summaries],
+            self._settings(None, words, model, Path(cache) if cache else self._generated),
+            self._progress,
+            first_only=first_only,
+        )
 
     def similar(self, *asked: str | Issue, top: int = 5, as_filed: bool = False) -> Iterator[Similar]:
         """The best matches, however weak, for each key, or for an issue that need not be in the store."""
@@ -137,6 +174,15 @@ class Backlog:
             shelf.boilerplate(scope)
         issues = [shelf.issues[find(shelf.issues, key)] for key in keys] or shelf.issues
         return (inbox.label(shelf.prepare(issue)) for issue in issues)
+
+    def _settings(
+        self, ratio: float | None, words: int | None, model: str | Path | None, cache: Path | None
+    ) -> NeuralSettings:
+        generations = Generations(cache) if cache else None
+        name = str(model) if model else None
+        return NeuralSettings(
+            ratio, words, name, self._encoder, generations, self._progress.note, self._progress.advance
+        )
 
     def _shelf(self) -> Shelf:
         return Shelf(self._db, self._progress)

@@ -31,6 +31,7 @@ def brief(reports: Sequence[Report], method: str = DEFAULT_METHOD, settings: Set
         reporters=len({issue.author or issue.ref for issue in issues}),
         members=[Member(**member_fields(issue)) for issue in issues],
         method=method,
+        generated=any(section.role == "generated" for section in sections),
         text="\n".join(quote.text for section in sections for quote in section.quotes),
         sections=sections,
     )

@@ -68,7 +68,10 @@ class InboxItem(Label):
 
 
 class Brief(Struct):
-    """`key`, `ref` and `title` are the canonical issue's. `text` is the quoted words alone."""
+    """`key`, `ref` and `title` are the canonical issue's. `text` is the quoted words alone.
+
+    Where `generated` is true a model wrote them, and they may say what no report does.
+    """
 
     key: str
     ref: str
@@ -78,6 +81,7 @@ class Brief(Struct):
     reporters: int
     members: list[Member]
     method: str
+    generated: bool
     text: str
     sections: list[Section]
 

@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from issuefold.cli.options import DateOrder, Db, Encoder, Html, Json, Project
+from issuefold.cli import evaluation
+from issuefold.cli.options import METHOD_NAMES, DateOrder, Db, Encoder, Html, Json, Model, Project, Words
 from issuefold.errors import IssuefoldError
 from issuefold.store.database import DEFAULT_PATH
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(evaluation.app, name="evaluate")
 Subjects = Annotated[list[str] | None, Argument(metavar="KEY... | FILE...", show_default=False)]
 
 
@@ -112,24 +114,36 @@ def export(db: Db = DEFAULT_PATH, encoder: Encoder = None, json: Json = False) -
 @app.command()
 def brief(
     subjects: Subjects,
-    method: Annotated[str, Option(metavar="NAME", help="mdns")] = "mdns",
+    method: Annotated[str, Option(metavar="NAME", help=f"{METHOD_NAMES}.")] = "fold",
     ratio: Annotated[float | None, Option(min=0.001, max=1, help="Length, as a share of the source's words.")] = None,
-    words: Annotated[int | None, Option(min=1, help="Length, in words.")] = None,
+    words: Words = None,
+    model: Model = None,
+    markdown: Annotated[bool, Option("--markdown", help="Print Markdown, to paste into a tracker.")] = False,
     date_order: DateOrder = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
 ) -> None:
     """Write one brief. A KEY brings its whole group; FILEs need no store and count as one group."""
-    from issuefold.backlog.methods import METHODS
+    from issuefold.backlog.markdown import as_markdown
+    from issuefold.backlog.methods import METHODS, MODEL_METHODS
     from issuefold.cli import session, terminal
 
     if method not in METHODS:
         raise typer.BadParameter(f"choose from {', '.join(METHODS)}", param_hint="--method")
+    if model and method not in MODEL_METHODS:
+        raise typer.BadParameter(f"it needs a --method out of {', '.join(MODEL_METHODS)}", param_hint="--model")
+    if markdown and json:
+        raise typer.BadParameter("give either --markdown or --json, not both")
     keys, files = session.keys_or_files(subjects)
     with session.Session(None if files else db, encoder, json) as run:
         run.load(files, date_order)
-        run.show([run.backlog.brief(*keys, method=method, ratio=ratio, words=words)], terminal.briefs)
+        result = run.backlog.brief(*keys, method=method, ratio=ratio, words=words, model=model)
+        if markdown:
+            sys.stdout.write(as_markdown(result))
+            sys.stdout.flush()
+        else:
+            run.show([result], terminal.briefs)
 
 
 @app.command()
@@ -181,6 +195,6 @@ def main() -> None:
     try:
         app(prog_name="issuefold")
     except (IssuefoldError, OSError) as error:
-        from issuefold.cli.terminal import printable
+        from issuefold.backlog.wording import printable
 
         sys.exit(printable(str(error)))

@@ -21,3 +21,13 @@ Project = Annotated[
     Option(metavar="NAME", help="The project (a name, owner/repo or URL) of records that name none."),
 ]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 01/02/2026.")]
+
+METHOD_NAMES = "fold, or one of the paper's: mdns, kcms, t5, bart, pegasus, primera"
+Words = Annotated[int | None, Option(min=1, help="Length, in words.")]
+Model = Annotated[
+    str | None,
+    Option(
+        metavar="NAME|PATH",
+        help="For kcms, a word2vec file. For t5, bart, pegasus and primera, a Hugging Face name or a folder.",
+    ),
+]
