@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from scipy.cluster.vq import kmeans2
 from issuefold.errors import IssuefoldError
 from issuefold.summarize import extraction, tfidf, word2vec
 from issuefold.summarize.brief import Section, Settings
+from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
 from issuefold.text.terms import STOP_WORDS, hashed, stem, word_count, words
 
@@ -62,7 +64,7 @@ def _word_vectors(vocabulary: Sequence[str], settings: Settings) -> NDArray[np.f
     # Words with one stem share a vector: that of the first, since "created" means more than "creat".
     spelling = dict(zip(reversed(stems), reversed(vocabulary), strict=True))
     if settings.encoder:
-        vectors = settings.encoder.encode(list(spelling.values())).astype(np.float32)
+        vectors = np.array([_encoded(settings.encoder, word) for word in spelling.values()], np.float32)
         # The encoder's vectors of lone words share a direction, which would cluster sentences by length.
         vectors -= vectors.mean(axis=0)
     else:
@@ -71,6 +73,11 @@ def _word_vectors(vocabulary: Sequence[str], settings: Settings) -> NDArray[np.f
         vectors = np.array(rows, np.float32)
     row = {term: at for at, term in enumerate(spelling)}
     return vectors[[row[term] for term in stems]]
+
+
+@lru_cache(maxsize=1 << 14)
+def _encoded(encoder: Encoder, word: str) -> NDArray[np.float16]:
+    return np.asarray(encoder.encode([word])[0])
 
 
 def _from_file(path: Path, vocabulary: Sequence[str], stems: Sequence[str]) -> NDArray[np.float32]:

@@ -116,7 +116,14 @@ class Model:
         device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         self._announce(f"Loading {self._name} on the {'CPU' if device == 'cpu' else 'GPU'}.")
         with self._explained():
-            network = self._transformers.AutoModelForSeq2SeqLM.from_pretrained(self._name, trust_remote_code=False)
+            network, loading = self._transformers.AutoModelForSeq2SeqLM.from_pretrained(
+                self._name, trust_remote_code=False, output_loading_info=True
+            )
+            # The library would fill a missing layer with random numbers.
+            if any(".layer" in key for key in loading["missing_keys"]):
+                raise IssuefoldError(
+                    f"{self._name} lacks some layers' weights; try --model {self.family.default_model}."
+                )
             network.to(device).eval()
         # T5 keeps its summarization defaults apart from those of its other tasks.
         task = (getattr(self._config, "task_specific_params", None) or {}).get("summarization", {})
