@@ -20,7 +20,7 @@ def briefs(results: Iterable[BriefScores]) -> Iterator[RenderableType]:
     for row in rows:
         name = Text(printable("gold vs gold" if row.kind == "agreement" else row.method))
         length = (f"{row.words:.0f}", f"{row.share:.0%}")
-        overview.add_row(name, _asked(row), *length, _time(row.seconds), *map(_with_interval, _measures(row)))
+        overview.add_row(name, _asked(row), *length, duration(row.seconds), *map(_with_interval, _measures(row)))
         details.add_row(name, _asked(row), "mean", *map(_parts, _measures(row)))
         for gold, means in row.by_gold.items() if len(row.by_gold) > 1 else ():
             details.add_row("", "", Text(printable(gold)), *map(_parts, _measures(means)), style="dim")
@@ -43,7 +43,7 @@ def _asked(row: BriefScores) -> str:
     return ", ".join(filter(None, limits))
 
 
-def _time(seconds: float | None) -> str:
+def duration(seconds: float | None) -> str:
     if seconds is None:
         return ""
     return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
