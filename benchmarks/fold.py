@@ -8,6 +8,7 @@ import numpy as np
 from issuefold.summarize import extraction, fold, mdns
 from issuefold.summarize.brief import SCREEN_WORDS, Settings
 from issuefold.summarize.folding.judged import ANSWERS, Judged
+from issuefold.summarize.folding.roles import salience
 from issuefold.text.terms import word_count
 from training import role_data, roles
 from training.duplicates import arguments
@@ -60,7 +61,7 @@ def row(name, briefs):
 
 def sentence_f(thread, model):
     kept, gold = max(1, round(len(thread.passages) / 4)), thread.labels[:, -1]
-    best = np.argsort(-model.chances(thread.passages)["top"], kind="stable")[:kept]
+    best = np.argsort(-salience(model.chances(thread.passages)), kind="stable")[:kept]
     return 2 * gold[best].sum() / (kept + gold.sum())
 
 

@@ -57,7 +57,8 @@ def model_labelled(data, stores, path=THREADS):
             for p in passages
         ]
         if passages:
-            yield Thread(tracker, list(reports.values()), passages, np.array(labels, float), spans)
+            labels = np.where(np.array(ROLES) == "kept", np.nan, labels)
+            yield Thread(tracker, list(reports.values()), passages, labels, spans)
 
 
 def overlaps(spans, quoted):
@@ -83,7 +84,7 @@ def extracts(data):
                 block = Block("prose", "", 0, 0)
                 for sentence in turn.iter("Sentence"):
                     passages.append(Passage(report, post, block, Sentence((sentence.text or "").strip() or ".", 0, 0)))
-                    labels.append(label_row(top=f"{number},{sentence.get('ID').strip()}" in kept))
+                    labels.append(label_row(kept=f"{number},{sentence.get('ID').strip()}" in kept))
             yield Thread(source, [report], passages, np.array(labels))
 
 

@@ -30,7 +30,8 @@ def cited(source: Member | Quote | Brief, brief: Brief | None = None) -> str:
 
 
 def facts(brief: Brief) -> str:
-    return " · ".join((brief.kind, counted(len(brief.members), "report"), counted(brief.reporters, "reporter")))
+    reporters = [counted(brief.reporters, "reporter")] if any(member.author for member in brief.members) else []
+    return " · ".join((brief.kind, counted(len(brief.members), "report"), *reporters))
 
 
 def group_counts(groups: list[Group]) -> str:

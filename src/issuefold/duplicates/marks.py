@@ -81,21 +81,22 @@ def _takes_back(denial: Statement, link: DuplicateLink) -> bool:
 
 
 def follow_renames(links: list[DuplicateLink], issue_at: Callable[[Ref], Issue | None]) -> list[DuplicateLink]:
-    """Old comments link to a repository under its former owner.
+    """Brings home the links that call a repository by its former owner, or by a name that its export lacks.
 
     A fork's links to its upstream look the same, but there the numbers land on unrelated issues.
     """
     moved: dict[tuple[str, str], list[int]] = defaultdict(list)
     for at, link in enumerate(links):
         here, there = link.source, link.target
-        name = here.project.partition("/")[2]
-        if there and there.scope != here.scope and there.project.endswith(f"/{name}") and not issue_at(there):
-            moved[here.scope, there.scope].append(at)
+        if there and there.scope != here.scope and not there.is_site_wide and not issue_at(there):
+            name = here.project.partition("/")[2]
+            if not here.project or there.project.endswith(f"/{name}"):
+                moved[here.scope, there.scope].append(at)
     links = links.copy()
-    for places in moved.values():
+    for (home, _), places in moved.items():
         local = {at: _at_home(links[at]) for at in places}
-        alike = sum(_titles_overlap(link, issue_at) for link in local.values())
-        if alike >= _MIN_RENAMED_LINKS and alike * 2 > len(places):
+        alike = [_are_alike(link, issue_at) for link in local.values() if link.target and issue_at(link.target)]
+        if sum(alike) >= (_MIN_RENAMED_LINKS if home else 1) and sum(alike) * 2 > len(alike):
             for at, link in local.items():
                 links[at] = link
     return links
@@ -105,9 +106,9 @@ def _at_home(link: DuplicateLink) -> DuplicateLink:
     return replace(link, target=link.target and replace(link.source, key=link.target.key))
 
 
-def _titles_overlap(link: DuplicateLink, issue_at: Callable[[Ref], Issue | None]) -> bool:
+def _are_alike(link: DuplicateLink, issue_at: Callable[[Ref], Issue | None]) -> bool:
     source, target = issue_at(link.source), link.target and issue_at(link.target)
-    return bool(source and target and set(terms(source.title)) & set(terms(target.title)))
+    return bool(source and target and set(terms(f"{source.title} {source.body[:200]}")) & set(terms(target.title)))
 
 
 def settle(links: Iterable[DuplicateLink], issue_at: Callable[[Ref], Issue | None]) -> dict[Ref, list[DuplicateLink]]:

@@ -8,7 +8,9 @@ from issuefold.issue import Ref
 from issuefold.text.report import Post
 
 # Cheap enough to run on every comment before any is parsed.
-MAY_STATE = re.compile(r"dup|in favou?r of|same (?:\w+ ){1,2}as|re-?open", re.I)
+MAY_STATE = re.compile(
+    r"dup|in favou?r of|same (?:\w+ ){1,2}as|already (?:\w+ )?(?:reported|filed|tracked)|re-?open", re.I
+)
 
 _MENTION = r"(?:https?://[^\s<>()\[\]]{1,300}|(?:[\w.-]{1,80}/[\w.-]{1,100})?#\d+|\b(?-i:[A-Z][A-Z0-9_]+)-\d+)"
 _TARGET = (
@@ -19,7 +21,9 @@ _DUPLICATE = r"(?<![\w.])(?<!de-)dup(?:e|licate|)(?:'?e?d)?s?"
 _FORWARD = re.compile(rf"{_DUPLICATE}(?: (?:issue|bug|report|ticket))?(?: (?:of|to|with))?[:,]? ?{_TARGET}", re.I)
 _CLOSING = re.compile(rf"\b(?:clos|resolv)\w+\b.{{0,50}}? in favou?r of {_TARGET}", re.I)
 _SAME = re.compile(
-    rf"\b(?:is|it's|^) ?(?:the |exactly the )?same (?:underlying )?(?:issue|bug|problem) as {_TARGET}", re.I
+    r"(?:\b(?:is|it's|^) ?(?:the |exactly the )?same (?:underlying )?(?:issue|bug|problem) as"
+    rf"|(?:^|\b(?:this|it)(?: is|'s| was| has been) )already (?:reported|filed|tracked) (?:in|as|at)) {_TARGET}",
+    re.I,
 )
 _BACKWARD = re.compile(
     rf"(?:(?P<mention>{_MENTION})|\b(?:bug|issue) (?P<number>\d+))\)?,? (?:is|was|has been|as|looks|seems|appears)"

@@ -7,7 +7,7 @@ import msgspec
 
 
 def folder_beside(store: Path) -> Path:
-    return store.with_name(f"{store.stem}-generated")
+    return store.parent / f"{store.stem}-generated"
 
 
 class _Entry(msgspec.Struct):

@@ -11,6 +11,7 @@ _ERROR = re.compile(
     r"|(?:^|: |\d |\] )(?i:(?:fatal |internal compiler |llvm )?error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: "
     r"|\b(?:panicked|failed) at ['\w]|\b[Aa]ssertion\b.{0,200}failed|Segmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL)\b"
     r"|\b[Uu]ncaught \w|unrecognized selector|EXC_BAD_ACCESS|^E/\w|\[error\]|has overflowed its stack"
+    r'|\{"error":'
 )
 _LOG = re.compile(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[ T]|\d\d[-/]\d\d(?:/\d\d)? |[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d"

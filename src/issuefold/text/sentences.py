@@ -12,7 +12,7 @@ from issuefold.text.lines import Line, Run, Stretch
 # Mail programs and editors wrap at 70 to 80 columns; a shorter line was ended on purpose.
 _WRAPPED = 55
 # As in Ti.UI.View, or println!("x"); "e.g." is left for the splitter to know.
-_INNER_STOP = re.compile(r"(?<=\w\w)[.!?](?=[A-Za-z_(\[])")
+_INNER_STOP = re.compile(r"(?:(?<=\w\w)|(?<=\.\d))[.!?](?=[A-Za-z_(\[])")
 _ENDINGS = tuple(".!?:。！？：")
 
 

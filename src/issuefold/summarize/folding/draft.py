@@ -1,40 +1,73 @@
 """A brief in the making: what has been quoted, and what may therefore not be said again."""
 
-from issuefold.summarize.brief import Quote, Section
+from issuefold.summarize.brief import Section
 from issuefold.summarize.folding.judged import Judged
-from issuefold.text.terms import terms, word_count
+from issuefold.summarize.folding.offers import Offer
+from issuefold.text.cues import ADDRESS
+from issuefold.text.terms import terms
 
-ALWAYS_SHOWN = ("problem", "error", "steps", "expected", "environment", "workaround", "cause", "fix")
-_ORDER = ("title", *ALWAYS_SHOWN, "tried", "details")
+_ALWAYS_SHOWN = ("problem", "error", "steps", "expected", "environment", "workaround", "cause", "fix")
+_ORDER = ("title", *_ALWAYS_SHOWN, "tried", "details")
+_SHORTEST_MESSAGE = 15
+_REMEMBERED = 10_000
 
 
 class Draft:
     def __init__(self, group: Judged) -> None:
         self.words = 0
-        self.is_free = group.is_quotable.copy()
         self._group = group
-        self._entries: dict[str, list[tuple[int, Quote]]] = {role: [] for role in _ORDER}
+        self._said = ""
+        self._offers: set[Offer] = set()
+        self._quoted: set[int] = set()
+        self._echoed: set[int] = set()
+        self._taken: dict[str, list[Offer]] = {role: [] for role in _ORDER}
 
     def count(self, role: str) -> int:
-        return len(self._entries[role])
+        return len(self._taken[role])
 
-    def add(self, role: str, quotes: list[Quote], places: list[int] | None = None) -> None:
-        """Quotes with `places` among the passages stand in reading order; others, in the order they came."""
-        self.is_free[places or []] = False
-        self._entries[role] += [(places[0] if places else -1, quote) for quote in quotes]
-        self.words += sum(word_count(quote.text) for quote in quotes)
+    def accepts(self, offer: Offer) -> bool:
+        """Whether it says something new. A list does while most of its items do."""
+        if offer in self._offers or not self._quoted.isdisjoint(offer.places):
+            return False
+        if offer.role in ("steps", "environment"):
+            return True
+        said = offer.quotes[0].text.lower().rstrip(".")
+        # A pull request is announced once, however the words around its link differ.
+        parts = (offer.role == "fix" and ADDRESS.findall(said)) or [said]
+        if offer.role != "error" and len(offer.quotes) == 1 and all(part in self._said for part in parts):
+            return False
+        return 2 * len(self._echoed.intersection(offer.places)) < max(1, len(offer.places))
 
-    def add_once(self, role: str, quote: Quote, at: int | None = None) -> None:
-        """Also strikes its paraphrases, and notes who else said it."""
-        alike = self._group.paraphrases(frozenset(terms(quote.text)), quote.text)
-        sayers = (str(self._group.passages[other].post.issue.ref) for other in alike if self._group.is_safe[other])
-        quote.also = [ref for ref in dict.fromkeys([*quote.also, *sayers]) if ref != quote.ref]
-        self.is_free[alike] = False
-        self.add(role, [quote], None if at is None else [at])
+    def add(self, offer: Offer) -> None:
+        self._taken[offer.role].append(offer)
+        self._offers.add(offer)
+        self._said = "\n".join([self._said[-_REMEMBERED:], *(quote.text.lower() for quote in offer.quotes)])
+        self.words += offer.words
+        self._quoted.update(offer.places)
+        if offer.role == "error":
+            text = offer.quotes[0].text
+            message = text.partition(": ")[2] or text
+            if len(message) > _SHORTEST_MESSAGE:
+                self._echoed.update(at for at, passage in enumerate(self._group.passages) if message in passage.start)
+        elif offer.role not in ("title", "environment"):
+            self._fold_paraphrases(offer)
+
+    def _fold_paraphrases(self, offer: Offer) -> None:
+        group = self._group
+        for quote in offer.quotes:
+            alike = group.paraphrases(frozenset(terms(quote.text)), quote.text)
+            if offer.role == "steps" or quote.marker:
+                # "Open the export dialog" does not say "The export dialog crashes".
+                self._echoed.update(at for at in alike if group.passages[at].sentence.marker)
+                continue
+            self._echoed.update(alike)
+            sayers = (str(group.passages[at].post.issue.ref) for at in alike if group.is_safe[at])
+            quote.also = [ref for ref in dict.fromkeys(sayers) if ref != quote.ref]
 
     def sections(self) -> list[Section]:
+        """Within a section, quotes stand in reading order."""
         return [
-            Section(role, [quote for _, quote in sorted(entries, key=lambda entry: entry[0])])
-            for role, entries in self._entries.items()
-            if entries or role in ALWAYS_SHOWN
+            Section(role, [quote for offer in sorted(taken, key=lambda offer: offer.places) for quote in offer.quotes])
+            for role, taken in self._taken.items()
+            if taken or role in _ALWAYS_SHOWN
         ]

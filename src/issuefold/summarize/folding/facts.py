@@ -18,6 +18,8 @@ _GENERIC = re.compile(
     r"|Box<Any>|explicit (?:panic|failure)|^make\b",
     re.I,
 )
+_ROUTINE = re.compile(r"\b(?:info|debug|trace)\b", re.I)
+_NO_SETUP = re.compile(r"://|(?<!\w)@\w|^(?:\w+-)?date:|:$", re.I)
 _SYSTEM = re.compile(r"\b(?:windows|mac ?os|os ?x|linux|ubuntu|debian|fedora|android|ios)\b", re.I)
 _ERROR = 0.15
 _LINES_READ = 300
@@ -72,7 +74,7 @@ def _messages(group: Judged, at: int) -> Iterator[tuple[float, Quote]]:
             chance + said + 0.4 * bool(_NAMED.search(start)) - 0.8 * bool(_GENERIC.search(start)) - 0.08 * place,
             passage.line(line),
         )
-    if not messages and chance > 0.5 and len(lines) <= 3:
+    if not messages and chance > 0.5 and len(lines) <= 3 and not _ROUTINE.search(lines[0], 0, 60):
         yield chance - 0.2, passage.line(lines[0])
 
 
@@ -82,14 +84,15 @@ def environments(group: Judged, reports: Sequence[Report]) -> list[tuple[int | N
     chance = group.chance["environment"]
     for at, passage in enumerate(group.passages):
         is_stated = passage.block.kind == "environment" and passage.post.comment is None and " | " not in passage.start
-        is_likely = is_stated or (chance[at] >= _ENVIRONMENT and "\n" not in passage.text)
+        is_likely = is_stated or bool(chance[at] >= _ENVIRONMENT and "\n" not in passage.text)
+        is_likely &= bool(chance[at] >= group.chance["problem"][at])
         if is_likely and (group.is_safe if is_stated else group.is_quotable)[at] and _names_a_setup(passage.text):
             by_report[passage.report].append((at, passage.quote()))
     distinct: dict[tuple[str, ...], tuple[int | None, Quote]] = {}
     for lines in by_report.values():
         system = next((line for line in lines[1:] if _SYSTEM.search(line[1].text)), None)
-        for at, quote in [lines[0], system] if system else lines[:2]:
-            _, first = distinct.setdefault((*terms(quote.text), *re.findall(r"\d+", quote.text)), (at, quote))
+        for place, quote in [lines[0], system] if system else lines[:2]:
+            _, first = distinct.setdefault((*terms(quote.text), *re.findall(r"\d+", quote.text)), (place, quote))
             if quote.ref not in (first.ref, *first.also):
                 first.also.append(quote.ref)
     return list(distinct.values())
@@ -103,4 +106,4 @@ def _from_field(report: Report) -> list[tuple[int | None, Quote]]:
 
 def _names_a_setup(text: str) -> bool:
     is_short = len(text) < 200 and word_count(text) <= _LONGEST_ENVIRONMENT
-    return is_short and "://" not in text and bool(re.search(r"\d", text) or _SYSTEM.search(text))
+    return is_short and not _NO_SETUP.search(text) and bool(re.search(r"\d", text) or _SYSTEM.search(text))

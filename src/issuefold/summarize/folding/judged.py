@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from issuefold.summarize.brief import Quote
 from issuefold.summarize.folding import signals, trust
 from issuefold.summarize.folding.passages import Passage
-from issuefold.summarize.folding.roles import RoleModel
-from issuefold.text.cues import is_negated
+from issuefold.summarize.folding.roles import RoleModel, salience
+from issuefold.text.cues import is_error, is_negated
 
 ANSWERS = ("workaround", "cause", "fix")
-# Cross-validation on the training threads chose these; training/README.md says how.
-NOISE = 0.3
+# Cross-validation on the training threads chose these.
+NOISE = 0.15
 SUGGESTION = 0.2
 _PARAPHRASE = 0.6
 _MOST_SUGGESTIONS = 200
@@ -29,11 +29,13 @@ class Judged:
     def __init__(self, passages: Sequence[Passage], model: RoleModel) -> None:
         self.passages = passages
         self.chance = model.chances(passages)
-        self.notes: dict[int, list[str]] = defaultdict(list)
+        self.outcomes: dict[int, trust.Outcome] = {}
+        self._machines = set(filter(trust.is_machine_written, {passage.post for passage in passages}))
         self.is_safe = np.ones(len(passages), bool)
         self._weigh_authors()
         self._weigh_wordings()
         self._weigh_replies()
+        self.salience = salience(self.chance)
         is_chatter = np.array([trust.is_chatter(passage) for passage in passages], bool)
         self.is_quotable = self.is_safe & ~is_chatter & (self.chance["noise"] < NOISE)
         uses = defaultdict(list)
@@ -45,7 +47,7 @@ class Judged:
 
     def quote(self, at: int) -> Quote:
         quote = self.passages[at].quote()
-        quote.notes = list(self.notes.get(at, ()))
+        quote.notes = ["machine-written"] if self.passages[at].post in self._machines else []
         return quote
 
     def paraphrases(self, terms: frozenset[str], text: str) -> list[int]:
@@ -58,12 +60,10 @@ class Judged:
         return [at for at in alike.tolist() if is_negated(self.passages[at].start) == is_negated(text)]
 
     def _weigh_authors(self) -> None:
-        posts = {passage.post for passage in self.passages}
-        luring = set(filter(trust.offers_download, posts))
-        machines = set(filter(trust.is_machine_written, posts))
+        luring = set(filter(trust.offers_download, {passage.post for passage in self.passages}))
         for at, passage in enumerate(self.passages):
             post = passage.post
-            if signals.topic(passage) in ANSWERS and not passage.is_listing and self._is_first_of_topic(at):
+            if signals.topic(passage) in ANSWERS and not passage.is_listing and self._opens_topic(at):
                 announced = self.chance[str(signals.topic(passage))]
                 announced[at] = max(announced[at], 0.6)
             factor = 1.25 if post.role == "maintainer" else 1.0
@@ -71,18 +71,19 @@ class Judged:
                 # A report may attach a sample project, so its other words stay.
                 self.is_safe[at] = post.comment is None and not trust.has_link(passage)
                 factor = 0
-            elif post in machines:
-                self.notes[at].append("machine-written")
+            elif post in self._machines:
                 factor = 0.8
                 if post.role == "bot" and post.comment is not None:
-                    self.is_safe[at] = self.chance["cause"][at] >= _DIAGNOSIS
-                    for role in ("workaround", "fix", "problem", "top"):
+                    self.is_safe[at] = self.chance["cause"][at] >= _DIAGNOSIS and trust.is_diagnosis(passage)
+                    for role in ("workaround", "fix", "problem", "top", "kept"):
                         self.chance[role][at] = 0
             for role in ANSWERS:
                 self.chance[role][at] *= factor
 
-    def _is_first_of_topic(self, at: int) -> bool:
-        return at == 0 or signals.topic(self.passages[at - 1]) != signals.topic(self.passages[at])
+    def _opens_topic(self, at: int) -> bool:
+        passage = self.passages[at]
+        is_first = at == 0 or signals.topic(self.passages[at - 1]) != signals.topic(passage)
+        return is_first and not is_error(passage.start)
 
     def _weigh_wordings(self) -> None:
         intro = None
@@ -93,11 +94,14 @@ class Judged:
             is_listed = intro is not None and intro.post is passage.post and passage.is_list_item
             is_vain = trust.reports_failure(passage)
             intro = passage if is_vain and passage.text.endswith(":") else intro if is_listed else None
-            is_suggestion = self.chance["workaround"][at] >= SUGGESTION or self.chance["tried"][at] >= 0.1
+            is_suggestion = self.chance["workaround"][at] >= SUGGESTION or self.chance["tried"][at] >= SUGGESTION
             if is_listed or (is_vain and is_suggestion):
-                self._mark_tried(at, 0.4)
-            elif self.chance["workaround"][at] >= SUGGESTION and trust.only_confirms(passage):
-                self.chance["workaround"][at] /= 3
+                self._mark_tried(at, 0.5)
+            elif trust.only_confirms(passage):
+                self.chance["noise"][at] = 1
+                self.chance["workaround"][at] = self.chance["fix"][at] = 0
+            elif self.chance["fix"][at] > self.chance["workaround"][at] >= SUGGESTION and "workaround" in passage.terms:
+                self.chance["workaround"][at], self.chance["fix"][at] = self.chance["fix"][at], 0
             elif self.chance["fix"][at] >= SUGGESTION and trust.is_wish(passage):
                 self.chance["expected"][at] += self.chance["fix"][at]
                 self.chance["fix"][at] = 0
@@ -110,7 +114,7 @@ class Judged:
                 break
             role = ANSWERS[chances[:, at].argmax()]
             if outcome := trust.outcome(self.passages[at], role, self._replies(at, strength)):
-                self.notes[at].append(outcome)
+                self.outcomes[at] = outcome
                 if outcome.startswith("confirmed"):
                     self.chance[role][at] *= 1.5
                 else:

@@ -1,8 +1,10 @@
 """A group as a row of passages that could be quoted."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ from issuefold.text.report import Post, Report
 from issuefold.text.terms import terms, word_count
 
 _READ = 600
+# Past this, a post is a dump that the reader did not know for one.
+_MOST_A_POST = 5000
 _LONGEST_LINE = 300
 
 
@@ -75,8 +79,7 @@ def passages_of(reports: Sequence[Report]) -> list[Passage]:
         Passage(report, post, block, sentence)
         for report in reports
         for post in report.posts
-        for block in post.blocks
-        for sentence in _parts(block)
+        for block, sentence in islice(((block, part) for block in post.blocks for part in _parts(block)), _MOST_A_POST)
     ]
 
 
@@ -88,7 +91,7 @@ def _parts(block: Block) -> Sequence[Sentence]:
 
 def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     """The cosine of two sets of terms."""
-    return len(one & other) / float(len(one) * len(other) or 1) ** 0.5
+    return len(one & other) / math.sqrt(len(one) * len(other) or 1)
 
 
 def run_starts(owners: Sequence[object]) -> NDArray[np.intp]:

@@ -8,6 +8,7 @@ from issuefold.summarize.folding.judged import Judged
 from issuefold.summarize.folding.passages import Passage
 
 _STEP = 0.3
+_LIST = 0.4
 _LONGEST_PROGRAM_LINES = 30
 _LONGEST_PROGRAM_WORDS = 110
 _LONGEST_INSET_WORDS = 30
@@ -15,9 +16,9 @@ _LONGEST_LIST_WORDS = 220
 _PREVIEW_LINES = 3
 
 
-def best(group: Judged, room: float) -> tuple[list[int], list[Quote]]:
-    """Its passages and quotes. One that fits in `room` words is preferred, but a list is never cut to fit."""
-    ways = [(way, _quotes(group, way)) for way in ways_in(group)]
+def ranked(group: Judged, room: float) -> list[tuple[list[int], list[Quote]]]:
+    """Each way's passages and quotes, the best first. One that fits in `room` words is preferred."""
+    ways = [(way, _quotes(group, way)) for way in _ways(group) if len(way) > 1 or group.passages[way[0]].words > 2]
 
     def worth(candidate: tuple[list[int], list[Quote]]) -> float:
         way, quotes = candidate
@@ -28,10 +29,10 @@ def best(group: Judged, room: float) -> tuple[list[int], list[Quote]]:
         chance = float(group.chance["steps"][way].mean())
         return chance + 0.3 * is_list + 0.05 * math.log(min(len(way), 6)) - 0.5 * is_cut - 0.3 * (words > room)
 
-    return max(ways, key=worth, default=([], []))
+    return sorted(ways, key=worth, reverse=True)
 
 
-def lists_in(group: Judged) -> Iterator[list[int]]:
+def _lists(group: Judged) -> Iterator[list[int]]:
     """Each list with the listings inside it, even where they split it in two."""
     items: list[int] = []
     between: list[int] = []
@@ -58,13 +59,13 @@ def _continues(step: Passage, earlier: list[Passage]) -> bool:
     return step.block is earlier[-1].block or marker.startswith(" ")
 
 
-def ways_in(group: Judged) -> Iterator[list[int]]:
+def _ways(group: Judged) -> Iterator[list[int]]:
     chance, passages = group.chance["steps"], group.passages
     listed = set()
-    for items in lists_in(group):
+    for items in _lists(group):
         listed.update(items)
         is_announced = passages[items[0]].block.topic == "steps"
-        if group.is_safe[items].all() and (is_announced or chance[items].mean() >= _STEP):
+        if group.is_safe[items].all() and (is_announced or chance[items].mean() >= _LIST):
             # "1. Run this:" is nothing without the program under it.
             after = items[-1] + 1
             leads_on = passages[items[-1]].text.endswith(":") or len(items) == 1
@@ -92,7 +93,6 @@ def _quotes(group: Judged, way: list[int]) -> list[Quote]:
     words = 0
     for at in way:
         passage, quote = group.passages[at], group.quote(at)
-        quote.notes = [note for note in quote.notes if note == "machine-written"]
         longest = _LONGEST_INSET_WORDS if is_list else _LONGEST_PROGRAM_WORDS
         if passage.is_listing and not is_short(passage, longest):
             quote = passage.opening(_PREVIEW_LINES)

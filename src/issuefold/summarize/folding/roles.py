@@ -13,8 +13,21 @@ from issuefold.summarize.folding.passages import Passage, run_starts
 from issuefold.text.terms import hashed
 
 SHIPPED_PATH = Path(__file__).with_name("roles.npz")
-# "top" is whether a person would keep it in a short extract.
-ROLES = ("problem", "error", "steps", "expected", "environment", "workaround", "cause", "fix", "tried", "noise", "top")
+# "top" is what a maintainer needs, by model-labelled threads; "kept" is what people put in their extracts.
+ROLES = (
+    "problem",
+    "error",
+    "steps",
+    "expected",
+    "environment",
+    "workaround",
+    "cause",
+    "fix",
+    "tried",
+    "noise",
+    "top",
+    "kept",
+)
 
 Floats = NDArray[np.float32]
 
@@ -47,6 +60,11 @@ class RoleModel:
         weights = self.phrase_weights[rows].astype(np.float32) * (self.hashes[rows] == hashes)[:, None]
         sums = np.add.reduceat(weights, np.cumsum(sizes) - sizes)
         return np.asarray(sums * phrase_scale(sizes)[:, None] + self.phrase_bias, np.float32)
+
+
+def salience(chances: dict[str, Floats]) -> Floats:
+    """How much each passage belongs in an extract. People's extracts hold no forms or listings; the threads do."""
+    return 0.75 * chances["kept"] + 0.25 * chances["top"]
 
 
 def phrase_scale(sizes: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -83,6 +83,8 @@ def _own(passage: Passage) -> list[float]:
         *(bool(cue.search(text)) for cue in _CUES),
         math.log1p(min(passage.words, 200)) / 3,
         passage.words < 4,
+        min(len(text), 300) / 150,
+        min(len(passage.terms), 30) / 15,
         sum(map(str.isalpha, text)) / (len(text) + 1),
         text.endswith("?"),
         text.endswith(":"),
@@ -104,6 +106,11 @@ def _places(passages: Sequence[Passage]) -> NDArray[np.float64]:
         columns += [before / (before + after + 1), 1 / (1 + before), np.exp(-before / 8), 1 / (1 + after)]
         columns.append(np.log1p(np.minimum(before + after, 200)) / 4)
     is_code = np.array([passage.block.kind == "code" for passage in passages])
+    # Long posts and the first few posts say more than a late one-liner.
+    turns = np.cumsum(here == run_starts([passage.post for passage in passages]))
+    columns.append(1 / (1 + turns - turns[run_starts([passage.report for passage in passages])]))
+    lengths = np.log1p([min(passage.words, 60) for passage in passages])
+    columns.append(lengths - lengths.mean())
     return np.column_stack([*columns, np.append(is_code[1:], False)])
 
 
@@ -113,6 +120,7 @@ def _topicality(passages: Sequence[Passage]) -> list[list[float]]:
     uses = Counter(term for passage in passages if not passage.is_listing for term in passage.terms)
     weight = {term: math.log(min(count, 20)) for term, count in uses.items()}
     norm = math.hypot(*weight.values()) or 1
+    last_post = {term: passage.post for passage in passages for term in passage.terms}
     said: set[str] = set()
     rows = []
     for passage in passages:
@@ -120,11 +128,12 @@ def _topicality(passages: Sequence[Passage]) -> list[list[float]]:
         shared = math.fsum(weight.get(term, 0) for term in own)
         new = own - said
         echoed = sum(uses[term] > 1 for term in new)
+        taken_up = sum(last_post[term] is not passage.post for term in own)
         title = passage.report.title_terms
         rows.append([
             likeness(own, title), len(own & title) / (len(title) or 1), len(own & titled) / size,
             shared / size / 2, shared / norm / size**0.5, len(new) / size,
-            math.log1p(len(new)) / 3, math.log1p(echoed) / 3,
+            math.log1p(len(new)) / 3, math.log1p(echoed) / 3, taken_up / size, math.log1p(taken_up) / 3,
         ])  # fmt: skip
         said |= new
     return rows

@@ -20,9 +20,9 @@ _DOWNLOAD = re.compile(
 _LURE = re.compile(r"\b(?:download|install(?:er)?|run|password|archive)\b", re.I)
 _PROMISE = re.compile(r"\b(?:(?:try|use|here is|here's) (?:this|the|my|a)|download (?:this|the|it)|password:)", re.I)
 _MACHINE = re.compile(
-    r"🤖|\b(?:ai|llm|auto|machine)[- ](?:generated|assisted|analysis|investigation)|automated (?:analysis|diagnosis)"
-    r"|(?:generated|written|investigat\w+|analy[sz]\w+) (?:automatically|(?:by|with|using) (?:an? )?\[?"
-    r"(?:ai|llm|claude|chatgpt|gpt|copilot|gemini|codex)\b)|\b(?:asked|according to) (?:claude|chatgpt|copilot|gemini)"
+    r"🤖|\b(?:ai|llm)[- ](?:generated|assisted|analysis|investigation)|automated (?:analysis|diagnosis)"
+    r"|(?:generated|written|investigat\w+|analy[sz]\w+) (?:by|with|using) (?:an? )?\[?"
+    r"(?:ai|llm|claude|chatgpt|gpt|copilot|gemini|codex)\b|\b(?:asked|according to) (?:claude|chatgpt|copilot|gemini)"
     r"|\b(?:claude|chatgpt|copilot|gemini) (?:says|said|thinks|suggests|found)|^#+ 🔍",
     re.I,
 )
@@ -46,11 +46,12 @@ _LANDED = re.compile(r"\b(?:fixed|resolved|landed|merged|released)\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|whether|please|once|should|would|will)\b", re.I)
 _THAT = re.compile(r"(?:\w+, )?(?:that|this|it|your|the workaround)\b", re.I)
 _WISH = re.compile(r"\b(?:please (?:add|allow|support)|would (?:be|like|love)|ideally|i wish|could you add)\b", re.I)
-_OWN_ATTEMPT = re.compile(
-    r"\b(?:tried|no (?:luck|difference|effect)|without success|to no avail|neither did|changes nothing"
+_IN_VAIN = re.compile(
+    r"\b(?:no (?:luck|difference|effect|success)|without success|to no avail|changes nothing"
     r"|(?:did|does|do)(?:n't| not) help)\b",
     re.I,
 )
+_TRIED_BUT = re.compile(r"\btried\b.*(?:\b(?:but|still|same|nothing|neither|none)\b|(?:n't|not) work)", re.I)
 _WORKED = re.compile(
     r"\b(?:works|worked|helps|helped|did the trick|(?:fixe[sd]|solve[sd]) (?:it|this|the|my)|working (?:now|again)"
     r"|(?:confirm|verif)\w*(?: \w+){0,3} (?:fix|work))",
@@ -96,6 +97,13 @@ def is_machine_written(post: Post) -> bool:
     return post.role == "bot" or bool(_MACHINE.search(post.body, 0, _SCANNED))
 
 
+def is_diagnosis(passage: Passage) -> bool:
+    """Whether a bot's words are an analysis, and not a build status or a canned reply."""
+    return passage.words >= 8 and (
+        passage.block.topic == "cause" or bool(_MACHINE.search(passage.post.body, 0, _SCANNED))
+    )
+
+
 def is_chatter(passage: Passage) -> bool:
     return not passage.is_listing and bool(_CHATTER.search(passage.start))
 
@@ -103,13 +111,14 @@ def is_chatter(passage: Passage) -> bool:
 def reports_failure(passage: Passage) -> bool:
     """Whether its writer says that they tried this in vain."""
     text = passage.start.replace("’", "'")
-    is_vain = _FAILED.search(text) or not _WORKED.search(text)
-    return bool(_OWN_ATTEMPT.search(text) and is_vain)
+    if _IN_VAIN.search(text):
+        return True
+    return bool(_TRIED_BUT.search(text) and (_FAILED.search(text) or not _WORKED.search(text)))
 
 
 def only_confirms(passage: Passage) -> bool:
     """As in "That did the trick", which is no answer in itself."""
-    return bool(_THAT.match(passage.start) and _WORKED.search(passage.start, 0, 50))
+    return passage.words <= 12 and bool(_THAT.match(passage.start) and _WORKED.search(passage.start, 0, 25))
 
 
 def is_wish(passage: Passage) -> bool:
