@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from sklearn.linear_model import LogisticRegression
 
 from issuefold.backlog import Backlog
 from issuefold.classify.features import features
@@ -29,7 +28,6 @@ SOURCES = [
 MOST_OF_A_CLASS = 2500
 MIN_USES = 5
 TITLE_DROPOUT = 0.15
-PENALTY = 0.25
 # These are GitHub issues with all three kinds, as users' are.
 SOURCE_WEIGHTS = {"kinds/nlbse24/issues_train.csv.gz": 3, "kinds/tickettagger.jsonl.gz": 1.5}
 
@@ -44,7 +42,7 @@ def labelled(path):
 
 
 def examples(data, rng):
-    """Features, class, weight, and whether the source could have said "question"."""
+    """Features, class and weight. Classes are balanced within a source, so questions stay as rare as on a tracker."""
     held_out = {
         (issue.title, issue.body)
         for name in ("vscode.jsonl.gz", "nlbse24/issues_test.csv.gz")
@@ -70,28 +68,11 @@ def examples(data, rng):
                 issue = replace(issue, title="")
             balance = sum(sizes.values()) / len(sizes) / sizes[label]
             weight = balance * SOURCE_WEIGHTS.get(source, 1)
-            yield set(hashed(features(Report(issue)))), LABELS.index(label), weight, "question" in sizes
-
-
-def fit(matrix, classes, weights, has_questions):
-    """Softmax regression in which a source without questions says nothing about them."""
-    truth = np.eye(len(LABELS))[classes]
-    barred = np.outer(~has_questions, np.array(LABELS) == "question") * -1e4
-
-    def loss(flat):
-        table = flat.reshape(-1, len(LABELS))
-        logs = log_softmax(matrix @ table[:-1] + table[-1] + barred, axis=1)
-        errors = (np.exp(logs) - truth) * weights[:, None]
-        slope = np.vstack([matrix.T @ errors + PENALTY * table[:-1], errors.sum(axis=0)])
-        return -(logs * truth).sum(axis=1) @ weights + PENALTY / 2 * (table[:-1] ** 2).sum(), slope.ravel()
-
-    start = np.zeros((matrix.shape[1] + 1) * len(LABELS))
-    table = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x.reshape(-1, len(LABELS))
-    return table[:-1], table[-1]
+            yield set(hashed(features(Report(issue)))), LABELS.index(label), weight
 
 
 def main(data):
-    rows, classes, weights, has_questions = zip(*examples(data, random.Random(0)), strict=True)
+    rows, classes, weights = zip(*examples(data, random.Random(0)), strict=True)
     uses = Counter(feature for row in rows for feature in row)
     hashes = np.array(sorted(feature for feature, count in uses.items() if count >= MIN_USES), np.uint32)
     idf = np.log(len(rows) / np.array([uses[feature] for feature in hashes.tolist()])).astype(np.float16) + 1
@@ -100,7 +81,8 @@ def main(data):
     values = idf[cells[:, 1]].astype(float)
     values /= np.sqrt(np.bincount(cells[:, 0], values**2))[cells[:, 0]]
     matrix = sparse.csr_array((values, cells.T), shape=(len(rows), len(hashes)))
-    table, bias = fit(matrix, list(classes), np.array(weights), np.array(has_questions))
+    model = LogisticRegression(C=4, max_iter=300).fit(matrix, classes, np.array(weights))
+    table, bias = model.coef_.T, model.intercept_
     np.savez_compressed(
         SHIPPED_PATH,
         labels=LABELS,

@@ -144,7 +144,7 @@ class Importer:
             try:
                 source = keys.find(self._issues, row.duplicate, prefer=total.after)
                 target = source.resolve(row.original) if row.original else None
-                if self._issues.put_listed_link(DuplicateLink(source, target)):
+                if self._issues.put_listed_link(DuplicateLink(source, target, known=self._issues[source].closed)):
                     linked.add(source)
             except IssuefoldError as error:
                 total.skipped += 1

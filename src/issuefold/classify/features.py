@@ -5,14 +5,14 @@ from itertools import pairwise
 from issuefold.text.report import Report
 from issuefold.text.terms import stem, words
 
+_SHOWN_BLOCKS = {"steps": "(a step list)", "log": "(a log)", "code": "(code)", "environment": "(version details)"}
+
 
 def features(report: Report) -> dict[str, str]:
     """Each feature, with the words to show for it. Small words stay: "how do I" marks a question."""
     title, post = report.issue.title[:300], report.description
     prose = post.text("prose", "steps", limit=1500)
-    headings = "\n".join(
-        block.text[:80] for block in post.blocks[:40] if block.kind == "template" and not block.text.startswith("<!--")
-    )
+    headings = "\n".join(block.text for block in post.blocks[:40] if block.kind == "template" and len(block.text) < 50)
     found = _phrases("title", title) | _phrases("text", f"{title}\n{prose}") | _phrases("form", headings[:400])
     for block in post.blocks:
         if block.kind in _SHOWN_BLOCKS:

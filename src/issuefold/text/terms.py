@@ -16,7 +16,7 @@ STOP_WORDS = frozenset(
     he her here hers him his how i if in into is it its itself just ll m me more most my no nor not now of
     off on once only or other our ours out over own re s same she should so some such t than that the their
     theirs them then there these they this those through to too under until up ve very was we were what
-    when where which while who whom why will with would you your yours doesn isn didn wasn aren""".split()  # noqa: SIM905
+    when where which while who whom why will with would you your yours doesn isn didn wasn aren won""".split()  # noqa: SIM905
 )
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"

@@ -30,7 +30,12 @@ from issuefold.trackers.json_stream import JsonStream
 REPORT_SUFFIXES = {".txt", ".md"}
 EXPORT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv"}
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$|\]\s*\[)')
-_UNREAD_SHAPES = {"iid": "GitLab's JSON", "bugs": "Bugzilla's JSON", "dupe_of": "Bugzilla's JSON"}
+# Their "id" is no issue's key, so reading them as plain records would invent issues.
+_UNREAD_SHAPES = {
+    **dict.fromkeys(("iid", "noteable_id"), "GitLab's JSON is not read; export CSV instead"),
+    **dict.fromkeys(("bugs", "dupe_of"), "Bugzilla's JSON is not read; export CSV instead"),
+    "commit_url": "these are GitHub's events, and not its issues",
+}
 _WHAT_IS_READ = "issuefold reads JSON from GitHub or Jira, its own JSON Lines, CSV, and .txt or .md reports"
 _NO_HOME = Ref("", "", "")
 
@@ -68,7 +73,7 @@ class SourceFile:
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise IssuefoldError(f"{self.path} is a damaged or cut-short archive; download it again.") from None
         except OSError as error:
-            raise IssuefoldError(f"Cannot read {self.path}: {error.strerror}.") from None
+            raise IssuefoldError(f"Cannot read {self.path}: {error.strerror or error}.") from None
         except IssuefoldError as error:
             raise IssuefoldError(f"{self.path}: {error}.") from None
         if not found:
@@ -142,7 +147,7 @@ class SourceFile:
         if github.recognises(record):
             return github.entry(record, self._home)
         for name in record.keys() & _UNREAD_SHAPES.keys() if "key" not in record else ():
-            raise IssuefoldError(f"{_UNREAD_SHAPES[name]} is not read; export CSV instead")
+            raise IssuefoldError(_UNREAD_SHAPES[name])
         fields = plain.by_field(record)
         if "key" not in record and not fields.keys() - {"key", "url", "comments"} and len(record) > len(fields):
             raise BadRecordError("none of its fields is an issue's")
@@ -156,6 +161,8 @@ class SourceFile:
                 row = dict(zip(map(plain.letters, layout.headings), map(str.strip, cells), strict=False))
                 return LinkEntry(row.get("duplicate", ""), row.get("original", ""), place)
             record = sheet.record(cells, layout, columns, is_jira)
+            if sheet.is_footnote(record):
+                return Skipped()
             if not columns.keys() & {"key", "url"}:
                 # Row numbers mean something only within their own file.
                 record |= {"key": number, "project": self._home.project or self._stem}

@@ -63,8 +63,15 @@ def find_layout(start: str) -> Layout | None:
 
 def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with the line on which it starts."""
-    reader = csv.reader(stream, delimiter=layout.separator, skipinitialspace=True, strict=True)
-    line = 1
+    last = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last
+        for last in stream:  # noqa: UP028
+            yield last
+
+    reader = csv.reader(lines(), delimiter=layout.separator, skipinitialspace=True, strict=True)
+    line, widths = 1, set()
     try:
         for number, cells in enumerate(reader):
             if (
@@ -72,6 +79,10 @@ def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
                 and any(cell.strip(" \t\xa0`") for cell in cells)
                 and cells != layout.headings
             ):
+                # Among full rows, a short one that no line break ends is where the download stopped.
+                if widths == {len(layout.headings)} and len(cells) < len(layout.headings) and not last.endswith("\n"):
+                    raise csv.Error("its last cells are missing")
+                widths.add(len(cells))
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -93,13 +104,17 @@ def record(cells: list[str], layout: Layout, columns: dict[str, list[int]], is_j
             fields[field] = [item for value in values for item in _items(value)]
         elif field != "duplicate_links":
             fields[field] = values[0] if values else None
-    if " " in (fields.get("key") or "") and not (fields.get("title") or fields.get("body")):
-        raise BadRecordError("it is a note or a total, and no issue")
     if is_jira:
         fields |= {
             field: jira_markup.to_markdown(fields[field]) for field in ("body", "environment") if fields.get(field)
         }
     return fields
+
+
+def is_footnote(record: Record) -> bool:
+    """A total, or a line such as "Generated at ...", which has no key and says nothing."""
+    has_key = "key" not in record or (record["key"] and " " not in record["key"]) or record.get("url")
+    return not (has_key or record.get("title") or record.get("body"))
 
 
 def _items(cell: str) -> list[str]:

@@ -142,14 +142,16 @@ def outcome(suggestion: Passage, role: str, replies: Sequence[tuple[Passage, boo
 
 def _reaction(suggestion: Passage, role: str, reply: Passage, follows: bool) -> Outcome | None:
     text, author = reply.start.replace("’", "'"), suggestion.post.author
+    names_it = len((reply.terms & suggestion.terms) - suggestion.report.title_terms) >= 3
+    is_addressed = bool(author and f"@{author}" in text)
+    if not (follows or names_it or is_addressed):
+        return None
     is_afterthought = reply.post is not suggestion.post or text.lower().startswith(("edit", "update"))
     if reply.is_listing or reply.post.role == "bot" or text.endswith("?") or not is_afterthought:
         return None
     is_own = author is not None and reply.post.author == author
-    names_it = len((reply.terms & suggestion.terms) - suggestion.report.title_terms) >= 3
     if _TAKEN_BACK.search(text) and (follows or names_it) and (is_own or is_insider(reply.post)):
         return "retracted"
-    is_addressed = bool(author and f"@{author}" in text)
     # "Still happens" refutes a fix that was said to be in, but not a proposal or a diagnosis.
     is_relapse = role == "fix" and _LANDED.search(suggestion.start) and _STILL.search(text)
     if role == "cause" or not (names_it or is_addressed or (follows and (is_relapse or _POINTS_BACK.search(text)))):
