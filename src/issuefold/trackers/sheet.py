@@ -71,7 +71,7 @@ def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
             yield last
 
     reader = csv.reader(lines(), delimiter=layout.separator, skipinitialspace=True, strict=True)
-    line, widths = 1, set()
+    line, widths = 1, set[int]()
     try:
         for number, cells in enumerate(reader):
             if (
