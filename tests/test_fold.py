@@ -185,3 +185,12 @@ def test_any_thread_gives_quotes_from_inside_it(body, said, words):
             source = body if quote.part == "body" else said[int(quote.part[9:-1])]
             assert quote.text.strip()
             assert quote.text.split()[0] in source[quote.start : quote.end]
+
+
+def test_a_short_brief_of_pasted_text_keeps_its_unnumbered_steps(backlog, saved):
+    steps = ["Open a new window", "Drag it to the second monitor", "Click the maximize button"]
+    talk = [
+        f"The {part} also turns black after a resize on my monitor." for part in ("ruler", "sidebar", "menu", "tab")
+    ]
+    backlog.import_(saved("\n".join(["Black window", PROBLEM, "Steps to Reproduce:", *steps, "", *talk]), "pasted.txt"))
+    assert "\n".join(steps) in backlog.brief(words=30).text

@@ -48,26 +48,42 @@ def model_labelled(data, stores, path=THREADS):
             if zlib.crc32(body.encode()) != post["crc"]:
                 raise SystemExit(f"The stored text of {issue.ref} has changed, so the offsets in {path} are stale.")
             spans[post["key"], post["comment"]] = post["roles"]
-        passages = passages_of(list(reports.values()))
-        labels = [
-            [
-                overlaps(spans.get((p.post.issue.ref.key, p.post.comment), {}).get(role, ()), p.sentence)
-                for role in ROLES
-            ]
-            for p in passages
-        ]
-        if passages:
-            labels = np.where(np.array(ROLES) == "kept", np.nan, labels)
-            yield Thread(tracker, list(reports.values()), passages, labels, spans)
+        if (thread := _labelled(tracker, list(reports.values()), spans)).passages:
+            yield thread
+
+
+def _labelled(source, reports, spans):
+    passages = passages_of(reports)
+    labels = [
+        [overlaps(spans.get((p.post.issue.ref.key, p.post.comment), {}).get(role, ()), p.sentence) for role in ROLES]
+        for p in passages
+    ]
+    labels = np.where(np.array(ROLES) == "kept", np.nan, np.reshape(labels, (-1, len(ROLES))))
+    return Thread(source, reports, passages, labels, spans)
 
 
 def overlaps(spans, quoted):
     return any(start < quoted.end and quoted.start < end for start, end in spans)
 
 
-def flattened(thread):
-    """As if each report were saved to a text file, which shows no comment boundaries or authors."""
-    return replace(thread, passages=[replace(p, post=p.report.description) for p in thread.passages])
+def pasted(thread, gap):
+    """As if each page were copied into a text file: no markup, list numbers, listings or comment boundaries."""
+    if thread.spans is None:
+        return replace(thread, passages=[replace(p, post=p.report.description) for p in thread.passages])
+    reports, spans = [], {}
+    for report in thread.reports:
+        key, body, moved = report.issue.ref.key, "", defaultdict(list)
+        for post in report.posts:
+            for block in post.blocks:
+                is_shown = block.kind in ("template", "quote") and not block.text.startswith("<!--")
+                for part in block.sentences or [block] * is_shown:
+                    for role, places in thread.spans.get((key, post.comment), {}).items():
+                        moved[role] += [(len(body), len(body) + len(part.text))] * overlaps(places, part)
+                    body += part.text + (" " if block.kind == "prose" and part.text[-1] in ".!?" else "\n")
+                body = body.rstrip() + gap
+        reports.append(Report(Issue(report.issue.ref, title=report.issue.title, body=body)))
+        spans[key, None] = moved
+    return _labelled(thread.source, reports, spans)
 
 
 def extracts(data):

@@ -17,6 +17,7 @@ from training.duplicates import arguments
 FOLDS = 5
 MIN_USES = 3
 LONE_WEIGHT = 0.3
+PASTED_WEIGHT = 0.5
 NETWORKS = 4
 HIDDEN = 48
 EPOCHS = 14
@@ -33,18 +34,27 @@ class Corpus:
         rows = [sorted(hashed(row)) for row in (*rows, *(signals.phrases_of(text[:600] or ".") for text in texts))]
         uses = Counter(phrase for row in rows for phrase in row)
         self.hashes = np.array(sorted(phrase for phrase, count in uses.items() if count >= MIN_USES), np.uint32)
-        column = {phrase: at for at, phrase in enumerate(self.hashes.tolist())}
-        cells = np.array([(at, column[phrase]) for at, row in enumerate(rows) for phrase in row if phrase in column])
-        values = phrase_scale(np.array([len(row) for row in rows]))[cells[:, 0]]
-        self.phrases = sparse.csr_matrix((values, cells.T), shape=(len(rows), len(column)))
+        self._column = {phrase: at for at, phrase in enumerate(self.hashes.tolist())}
+        self.phrases = self._matrix(rows)
         self.labels = np.vstack([*(thread.labels for thread in self.threads), labels])
         # A lone sentence belongs to thread -1.
         sizes = [len(thread.passages) for thread in self.threads]
         self.thread_of = np.repeat([*range(len(sizes)), -1], [*sizes, len(texts)])
         self.views = [
-            [(view.passages, signals.context(view.passages)) for view in (thread, role_data.flattened(thread))]
-            for thread in self.threads
+            [self._view(thread, 1), self._view(copy, PASTED_WEIGHT)] if copy.passages else [self._view(thread, 1)]
+            for number, thread in enumerate(self.threads)
+            for copy in [role_data.pasted(thread, "\n" * (1 + number % 2))]
         ]
+
+    def _matrix(self, rows):
+        cells = [(at, self._column[phrase]) for at, row in enumerate(rows) for phrase in row if phrase in self._column]
+        cells = np.reshape(cells, (-1, 2)).astype(int)
+        values = phrase_scale(np.array([len(row) for row in rows]))[cells[:, 0]]
+        return sparse.csr_matrix((values, cells.T), shape=(len(rows), len(self._column)))
+
+    def _view(self, thread, weight):
+        phrases = self._matrix([sorted(hashed(signals.phrases(passage))) for passage in thread.passages])
+        return thread, phrases, signals.context(thread.passages), weight
 
     def fit(self, chosen):
         """A model from the threads with these numbers. The network learns from held-out phrase scores."""
@@ -53,11 +63,10 @@ class Corpus:
             held = chosen[fold::FOLDS]
             table, bias = self._fit_phrases(np.setdiff1d(chosen, held))
             for number in held:
-                odds = self.phrases[self.thread_of == number] @ table + bias
-                for (passages, context), weight in zip(self.views[number], (1, 0.4), strict=True):
-                    seen.append(inputs(passages, odds, context))
-                    labels.append(self.threads[number].labels)
-                    weights.append(np.full(len(passages), weight))
+                for thread, phrases, context, weight in self.views[number]:
+                    seen.append(inputs(thread.passages, phrases @ table + bias, context))
+                    labels.append(thread.labels)
+                    weights.append(np.full(len(thread.passages), weight))
         seen, labels, weights = np.vstack(seen), np.vstack(labels), np.concatenate(weights)
         first, first_bias, second, second_bias = zip(
             *(network(seen, labels, weights, seed) for seed in range(NETWORKS)), strict=True

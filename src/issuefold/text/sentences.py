@@ -9,8 +9,8 @@ from issuefold.text.blocks import Sentence
 from issuefold.text.cues import OUTCOME
 from issuefold.text.lines import Line, Run, Stretch
 
-# Mail programs and editors wrap at 70 to 80 columns; a shorter line was ended on purpose.
-_WRAPPED = 55
+# Mail programs and editors wrap at 70 to 100 columns; a shorter or longer line was ended on purpose.
+_WRAPPED = range(55, 101)
 # As in Ti.UI.View, or println!("x"); "e.g." is left for the splitter to know.
 _INNER_STOP = re.compile(r"(?:(?<=\w\w)|(?<=\.\d))[.!?](?=[A-Za-z_(\[])")
 _ENDINGS = tuple(".!?:。！？：")
@@ -42,7 +42,7 @@ def _unwrapped(lines: list[Line]) -> Iterator[list[Line]]:
     wrapped = [lines[0]]
     for line in lines[1:]:
         before = wrapped[-1].text
-        runs_on = len(before) >= _WRAPPED or before[-1] == "," or (line.text[0].islower() and before.count(" ") > 2)
+        runs_on = len(before) in _WRAPPED or before[-1] == "," or (line.text[0].islower() and before.count(" ") > 2)
         if before.endswith(_ENDINGS) or not runs_on or OUTCOME.match(line.text):
             yield wrapped
             wrapped = []

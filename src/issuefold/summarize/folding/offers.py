@@ -17,6 +17,7 @@ from issuefold.text.terms import word_count
 # The least chance at which a passage is filed under a role, chosen by cross-validation on the training
 # threads. Below it a passage goes under "details", which claims nothing about it.
 _SURE = {"problem": 0.4, "expected": 0.4, "workaround": 0.4, "cause": 0.45, "fix": 0.5, "tried": 0.4}
+_STEPS_MATTER = 0.5
 _LONG_SENTENCE = 45
 _LONGEST_SENTENCE = 80
 _LONGEST_SNIPPET = 40
@@ -54,7 +55,9 @@ def _steps(group: Judged, room: float) -> Iterator[Offer]:
     """One report gives the steps; another's list is a detail for a long brief."""
     for rank, (way, quotes) in enumerate(reproduction.ranked(group, room)):
         if not rank or quotes[0].marker:
-            yield Offer("details" if rank else "steps", 0, float(group.salience[way].mean()), quotes, way)
+            # Steps are dull to read one by one, but a brief is of little use without them.
+            salience = group.salience[way].mean() + (0 if rank else _STEPS_MATTER * group.chance["steps"][way].mean())
+            yield Offer("details" if rank else "steps", 0, float(salience), quotes, way)
 
 
 def _titles(reports: Sequence[Report]) -> Iterator[Offer]:

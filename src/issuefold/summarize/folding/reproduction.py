@@ -8,6 +8,7 @@ from issuefold.summarize.folding.judged import Judged
 from issuefold.summarize.folding.passages import Passage
 
 _STEP = 0.3
+_AS_LIKELY = 0.65
 _LIST = 0.4
 _LONGEST_PROGRAM_LINES = 30
 _LONGEST_PROGRAM_WORDS = 110
@@ -79,12 +80,21 @@ def _ways(group: Judged) -> Iterator[list[int]]:
     for at, passage in enumerate(passages):
         if at in listed or chance[at] < _STEP or not group.is_quotable[at] or passage.block.kind == "log":
             continue
-        if run and (at != run[-1] + 1 or passage.post is not passages[run[-1]].post or passages[run[-1]].is_listing):
+        if run and not _runs_on(group, run, at):
             yield run
             run = []
         run.append(at)
     if run:
         yield run
+
+
+def _runs_on(group: Judged, run: list[int], at: int) -> bool:
+    """Unnumbered steps end with their post, program or paragraph, unless each step has a paragraph to itself."""
+    last, passage, chance = group.passages[run[-1]], group.passages[at], group.chance["steps"]
+    if at != run[-1] + 1 or passage.post is not last.post or last.is_listing:
+        return False
+    is_list_over = len(run) > 2 and group.passages[run[-3]].block is last.block and not passage.is_listing
+    return passage.block is last.block or (not is_list_over and bool(chance[at] >= _AS_LIKELY * chance[run[-1]]))
 
 
 def _quotes(group: Judged, way: list[int]) -> list[Quote]:

@@ -64,7 +64,7 @@ class RoleModel:
 
 def salience(chances: dict[str, Floats]) -> Floats:
     """How much each passage belongs in an extract. People's extracts hold no forms or listings; the threads do."""
-    return 0.75 * chances["kept"] + 0.25 * chances["top"]
+    return 0.6 * chances["kept"] + 0.4 * chances["top"]
 
 
 def phrase_scale(sizes: NDArray[np.intp]) -> NDArray[np.float64]:
