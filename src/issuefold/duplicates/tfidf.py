@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 
 class TermSpace:
@@ -20,6 +19,9 @@ class TermSpace:
         self._by_term = self.documents.T.tocsr()
 
     def vectors(self, packed: Sequence[bytes]) -> Any:
+        # SciPy takes longer to load than most commands that do not search take to run.
+        from scipy import sparse
+
         hashes, counts, rows = _unpacked(packed)
         columns, is_known, idf = self._lookup(hashes)
         weights = (1 + np.log(counts, dtype=np.float32)) * idf
