@@ -8,6 +8,7 @@ import numpy as np
 from issuefold.summarize import extraction, fold, mdns
 from issuefold.summarize.brief import SCREEN_WORDS, Settings
 from issuefold.summarize.folding.judged import ANSWERS, Judged
+from issuefold.summarize.folding.passages import GOES_ON
 from issuefold.summarize.folding.roles import salience
 from issuefold.text.terms import word_count
 from training import role_data, roles
@@ -32,7 +33,7 @@ def tally(briefs):
     for thread, sections in briefs:
         quotes = [quote for section in sections for quote in section.quotes]
         # The first lines of a program reproduce nothing.
-        whole = [quote for quote in quotes if not (quote.is_code and "goes on in the source" in quote.notes)]
+        whole = [quote for quote in quotes if not (quote.is_code and GOES_ON in quote.notes)]
         for element, wanted in ELEMENTS.items():
             if any(role in labelled for labelled in thread.spans.values() for role in wanted):
                 outcomes[element].append(any(has_role(thread, quote, wanted) for quote in whole))

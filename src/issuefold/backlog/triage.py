@@ -5,13 +5,15 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from issuefold.backlog import briefing, inbox
 from issuefold.backlog.finder import Finder
 from issuefold.backlog.marked import Marked
-from issuefold.backlog.results import Group, InboxItem, Match, Triage
+from issuefold.backlog.results import Group, InboxItem, Match, Triage, member_fields
 from issuefold.backlog.shelf import Shelf
 from issuefold.duplicates.groups import canonical_first
-from issuefold.issue import NO_DATE, Ref, filing_order
+from issuefold.issue import NO_DATE, Issue, Ref, filing_order
 from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
 
@@ -35,7 +37,7 @@ def triage(shelf: Shelf, scopes: Sequence[str], encoder: Encoder | None) -> Tria
                 items[ref] = item
             if older and item.match and item.match.tier == "likely" and grouping.suggest(ref, older):
                 pairs.append((ref, older))
-                guesses[ref] = _as_newcomer(item, item.match, older)
+                guesses[ref] = _as_newcomer(shelf.issues[ref], item.match, older)
         shelf.caches.put_suggestions(scope, pairs)
     wanted = [refs for refs in grouping.all() if any(ref.scope in scopes and ref in shelf.issues for ref in refs)]
     groups = [
@@ -81,18 +83,8 @@ def members(shelf: Shelf, marked: Marked, refs: Sequence[Ref]) -> list[Report]:
     return [shelf.prepare(issue) for issue in canonical_first(issues, marked.links)]
 
 
-def _as_newcomer(item: InboxItem, match: Match, older: Ref) -> Match:
-    fields = (
-        item.key,
-        item.ref,
-        item.title,
-        item.url,
-        item.state,
-        item.resolution,
-        item.author,
-        item.created,
-    )
-    return Match(*fields, match.probability, match.tier, [f"like {older.short}", *match.evidence])
+def _as_newcomer(issue: Issue, match: Match, older: Ref) -> Match:
+    return replace(match, **member_fields(issue), evidence=[f"like {older.short}", *match.evidence])
 
 
 def _group(shelf: Shelf, marked: Marked, refs: list[Ref], guesses: dict[Ref, Match]) -> Group | None:

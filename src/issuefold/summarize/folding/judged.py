@@ -57,14 +57,17 @@ class Judged:
             return []
         alike, shared = np.unique(np.concatenate(places), return_counts=True)
         alike = alike[shared >= _PARAPHRASE * np.sqrt(len(terms) * self._sizes[alike])]
-        return [at for at in alike.tolist() if is_negated(self.passages[at].start) == is_negated(text)]
+        negated = is_negated(text)
+        return [at for at in alike.tolist() if is_negated(self.passages[at].start) == negated]
 
     def _weigh_authors(self) -> None:
         luring = set(filter(trust.offers_download, {passage.post for passage in self.passages}))
-        for at, passage in enumerate(self.passages):
+        topics = [signals.topic(passage) for passage in self.passages]
+        for at, (passage, topic) in enumerate(zip(self.passages, topics, strict=True)):
             post = passage.post
-            if signals.topic(passage) in ANSWERS and not passage.is_listing and self._opens_topic(at):
-                announced = self.chance[str(signals.topic(passage))]
+            opens_answer = topic in ANSWERS and (at == 0 or topics[at - 1] != topic)
+            if opens_answer and not passage.is_listing and not is_error(passage.start):
+                announced = self.chance[str(topic)]
                 announced[at] = max(announced[at], 0.6)
             factor = 1.25 if post.role == "maintainer" else 1.0
             if post in luring:
@@ -79,11 +82,6 @@ class Judged:
                         self.chance[role][at] = 0
             for role in ANSWERS:
                 self.chance[role][at] *= factor
-
-    def _opens_topic(self, at: int) -> bool:
-        passage = self.passages[at]
-        is_first = at == 0 or signals.topic(self.passages[at - 1]) != signals.topic(passage)
-        return is_first and not is_error(passage.start)
 
     def _weigh_wordings(self) -> None:
         intro = None

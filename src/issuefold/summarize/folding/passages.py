@@ -14,6 +14,7 @@ from issuefold.text.blocks import Block, Sentence
 from issuefold.text.report import Post, Report
 from issuefold.text.terms import terms, word_count
 
+GOES_ON = "goes on in the source"
 _READ = 600
 # Past this, a post is a dump that the reader did not know for one.
 _MOST_A_POST = 5000
@@ -64,7 +65,7 @@ class Passage:
         """One of its lines, or that line's start if it is very long."""
         shown = line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE].rsplit(" ", 1)[0]
         quote = self.quote()
-        quote.text, quote.notes = shown, ["goes on in the source"] * (shown != line)
+        quote.text, quote.notes = shown, [GOES_ON] * (shown != line)
         if (start := self.post.body.find(shown, quote.start, quote.end)) >= 0:
             quote.start, quote.end = start, start + len(shown)
         return quote

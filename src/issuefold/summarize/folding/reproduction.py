@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from issuefold.summarize.brief import Quote
 from issuefold.summarize.folding.judged import Judged
-from issuefold.summarize.folding.passages import Passage
+from issuefold.summarize.folding.passages import GOES_ON, Passage
 
 _STEP = 0.3
 _AS_LIKELY = 0.65
@@ -23,14 +23,17 @@ def ranked(group: Judged, room: float) -> list[tuple[list[int], list[Quote]]]:
 
     def worth(candidate: tuple[list[int], list[Quote]]) -> float:
         way, quotes = candidate
-        passages = [group.passages[at] for at in way]
-        is_list = sum(bool(passage.sentence.marker) for passage in passages) > 1
-        is_cut = any(quote.notes and quote.notes[-1].startswith("goes on") for quote in quotes)
+        is_list = _is_list(group, way)
+        is_cut = any(GOES_ON in quote.notes for quote in quotes)
         words = sum(len(quote.text.split()) for quote in quotes)
         chance = float(group.chance["steps"][way].mean())
         return chance + 0.3 * is_list + 0.05 * math.log(min(len(way), 6)) - 0.5 * is_cut - 0.3 * (words > room)
 
     return sorted(ways, key=worth, reverse=True)
+
+
+def _is_list(group: Judged, way: list[int]) -> bool:
+    return sum(bool(group.passages[at].sentence.marker) for at in way) > 1
 
 
 def _lists(group: Judged) -> Iterator[list[int]]:
@@ -98,7 +101,7 @@ def _runs_on(group: Judged, run: list[int], at: int) -> bool:
 
 
 def _quotes(group: Judged, way: list[int]) -> list[Quote]:
-    is_list = sum(bool(group.passages[at].sentence.marker) for at in way) > 1
+    is_list = _is_list(group, way)
     quotes: list[Quote] = []
     words = 0
     for at in way:
@@ -106,12 +109,12 @@ def _quotes(group: Judged, way: list[int]) -> list[Quote]:
         longest = _LONGEST_INSET_WORDS if is_list else _LONGEST_PROGRAM_WORDS
         if passage.is_listing and not is_short(passage, longest):
             quote = passage.opening(_PREVIEW_LINES)
-            quote.notes = ["long listing" if is_list else "goes on in the source"]
+            quote.notes = ["long listing" if is_list else GOES_ON]
         elif passage.words > _LONGEST_LIST_WORDS:
             quote = passage.opening(1)
         words += len(quote.text.split())
         if quotes and words > _LONGEST_LIST_WORDS:
-            quotes[-1].notes = ["goes on in the source"]
+            quotes[-1].notes = [GOES_ON]
             break
         quotes.append(quote)
     return quotes
