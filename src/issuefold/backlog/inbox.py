@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from issuefold.backlog.briefing import is_fixed, standing
 from issuefold.backlog.marked import Marked
-from issuefold.backlog.results import Action, InboxItem, Label, Match, member_fields
+from issuefold.backlog.results import Action, InboxItem, Label, Match, Member, member_fields
 from issuefold.backlog.shelf import Shelf
 from issuefold.classify import gaps, linear
 from issuefold.issue import Issue, Ref
@@ -19,12 +19,15 @@ def label(report: Report) -> Label:
         probability=round(probability, 4),
         confident=confident,
         evidence=evidence,
+        labels=[],
+        missing=gaps.missing(report) if kind == "bug" else [],
+        too_empty=False,
     )
 
 
 def item(shelf: Shelf, marked: Marked, report: Report, best: tuple[Ref, Match] | None) -> InboxItem:
     issue, kind = report.issue, label(report)
-    missing = gaps.missing(report) if kind.label == "bug" else []
+    missing = kind.missing
     match = best[1] if best else None
     action: Action
     if original := marked.original(issue.ref):
@@ -40,7 +43,10 @@ def item(shelf: Shelf, marked: Marked, report: Report, best: tuple[Ref, Match] |
             "read",
             f"it may be related to {best[0].short}" if best else "no close match was found",
         )
-    return InboxItem(**asdict(kind), match=match, missing=missing, action=action, reason=reason)
+    end = original or (best and (marked.original(best[0]) or best[0]))
+    target = shelf.issues.get(end) if end and end != issue.ref else None
+    against = Member(**member_fields(target)) if target else None
+    return InboxItem(**asdict(kind), match=match, action=action, reason=reason, original=against)
 
 
 def _for_duplicate(shelf: Shelf, marked: Marked, issue: Issue, match: Ref) -> tuple[Action, str]:

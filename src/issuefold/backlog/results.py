@@ -53,18 +53,44 @@ class Similar(Struct):
     matches: list[Match]
 
 
+class Suggestion(Struct):
+    """One of the project's own labels, which the issue does not have yet."""
+
+    name: str
+    probability: float
+
+
 class Label(Member):
+    """`missing` is what a bug report lacks; `too_empty` says that there is nothing to act on."""
+
     label: str
     probability: float
     confident: bool
     evidence: list[str]
+    labels: list[Suggestion]
+    missing: list[str]
+    too_empty: bool
+
+
+class Examined(Struct):
+    """The answer to a report that is not filed yet."""
+
+    label: Label
+    matches: list[Match]
 
 
 class InboxItem(Label):
+    """`original` is the issue that it would be closed against, and `burst` the other open reports of its outage.
+
+    `reply` is a draft that asks for what is missing.
+    """
+
     match: Match | None
-    missing: list[str]
     action: Action
     reason: str
+    original: Member | None = None
+    burst: list[Member] = []
+    reply: str | None = None
 
 
 class Brief(Struct):
@@ -98,6 +124,7 @@ class Group(Struct):
     state: State
     suggested: list[Match]
     brief: Brief
+    burst: bool = False
 
 
 class Triage(Struct):

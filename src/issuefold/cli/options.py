@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
+Subjects = Annotated[list[str] | None, Argument(metavar="KEY... | FILE...", show_default=False)]
 Db = Annotated[Path, Option("--db", envvar="ISSUEFOLD_DB", metavar="FILE", help="The store.")]
 Encoder = Annotated[
     str | None,

@@ -40,8 +40,13 @@ MIGRATIONS: list[Sequence[str]] = [
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
-    if _version(db, path) == len(MIGRATIONS):
-        return
+    if _version(db, path) != len(MIGRATIONS):
+        _upgrade(db, path)
+    for script in sorted(Path(__file__).with_name("pending").glob("*.sql")):
+        db.executescript(script.read_text(encoding="utf-8"))
+
+
+def _upgrade(db: sqlite3.Connection, path: Path) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("BEGIN IMMEDIATE")
     with db:

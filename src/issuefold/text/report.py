@@ -7,6 +7,7 @@ from functools import cached_property
 from issuefold.issue import Issue, Role
 from issuefold.text import cues, reader
 from issuefold.text.blocks import Block, Kind
+from issuefold.text.screenshot import Screenshot
 from issuefold.text.terms import terms
 
 # Raise it when the reader's output changes, so that stores derive their caches again.
@@ -37,6 +38,7 @@ class Report:
 
     issue: Issue
     boilerplate: frozenset[str] = frozenset()
+    screenshots: tuple[Screenshot, ...] = ()
 
     @cached_property
     def description(self) -> Post:

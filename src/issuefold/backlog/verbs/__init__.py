@@ -1,0 +1,1 @@
+"""The verbs of `Backlog`, a file for each job."""

@@ -1,0 +1,43 @@
+"""What every verb works on."""
+
+from pathlib import Path
+from typing import Self
+
+from issuefold.backlog.progress import Progress
+from issuefold.backlog.shelf import Shelf
+from issuefold.errors import IssuefoldError
+from issuefold.store.database import DEFAULT_PATH, Database
+from issuefold.summarize.generations import folder_beside
+from issuefold.text.encoder import DEFAULT_ENCODER, Encoder
+
+
+class OpenStore:
+    def __init__(
+        self,
+        db: str | Path | None = DEFAULT_PATH,
+        *,
+        encoder: str | None = DEFAULT_ENCODER,
+        progress: Progress | None = None,
+    ) -> None:
+        self._db = Database(None if db is None else Path(db))
+        self._generated = None if db is None else folder_beside(Path(db))
+        self._progress = progress or Progress()
+        self._encoder = None if encoder in (None, "none") else Encoder(str(encoder), self._progress.note)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _shelf(self) -> Shelf:
+        return Shelf(self._db, self._progress)
+
+    def _filled_shelf(self) -> Shelf:
+        shelf = self._shelf()
+        if not shelf.issues.scopes():
+            raise IssuefoldError("The store holds no issues; run `issuefold import FILE`, or try `issuefold demo`.")
+        return shelf

@@ -1,0 +1,5 @@
+"""The commands by which people decide."""
+
+import typer
+
+app = typer.Typer()

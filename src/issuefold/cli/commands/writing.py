@@ -1,0 +1,5 @@
+"""The commands that write to a tracker."""
+
+import typer
+
+app = typer.Typer()
