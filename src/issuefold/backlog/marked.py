@@ -1,29 +1,36 @@
-"""The marked duplicates of the whole store."""
+"""The duplicates of the whole store: what the tracker marks, and what people decided here."""
 
-from collections import defaultdict
+from functools import cached_property
 
+from issuefold.backlog.review.links import Links
+from issuefold.backlog.review.standing import Standing, Tracker
 from issuefold.backlog.shelf import Shelf
 from issuefold.duplicates import marks
 from issuefold.duplicates.groups import Grouping
 from issuefold.issue import DuplicateLink, Ref
+from issuefold.store.decisions import Decisions
 
 
 class Marked:
-    """`links` holds each known duplicate's links, the main one first."""
+    """`links` holds each known duplicate's links, the main one first; `stated` holds the tracker's alone."""
 
     def __init__(self, shelf: Shelf) -> None:
         recipe = f"marks {marks.MARKS_REVISION}"
         made: list[DuplicateLink] = []
-        self._denied: dict[Ref, list[Ref]] = defaultdict(list)
+        denied: list[tuple[Ref, Ref]] = []
         for scope in shelf.issues.scopes():
             for _, said in sorted(shelf.derived(scope, "Reading marks", recipe, marks.marks_on, marks.Marks)):
                 made += said.links
-                for one, other in said.denied:
-                    self._denied[one].append(other)
-                    self._denied[other].append(one)
+                denied += said.denied
         made = marks.follow_renames(made, shelf.issues.get)
-        self.links = marks.settle(made + shelf.issues.listed_links(), shelf.issues.get)
-        self.grouping = self.fresh_grouping()
+        self.stated = marks.settle(made + shelf.issues.listed_links(), shelf.issues.get)
+        self.tracker = Tracker(Links(self.stated), denied)
+        self.decided = Standing(self.tracker, Decisions(shelf.issues._db).all())
+        self.links = self.decided.links.of
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return self.fresh_grouping()
 
     def fresh_grouping(self) -> Grouping:
         """It includes originals that are not in the store, since their duplicates belong together."""
@@ -31,13 +38,8 @@ class Marked:
 
     def original(self, ref: Ref) -> Ref | None:
         """The end of the chain that starts at `ref`, unless it leads back there."""
-        chain = [ref]
-        while (links := self.links.get(chain[-1])) and links[0].target:
-            if links[0].target in chain:
-                return None
-            chain.append(links[0].target)
-        return chain[-1] if len(chain) > 1 else None
+        return self.decided.links.original(ref)
 
     def denies(self, ref: Ref, other: Ref) -> bool:
         """Whether someone said that `ref` is no duplicate of `other`, or of an issue in its group."""
-        return any(self.grouping.together(other, denied) for denied in self._denied.get(ref, ()))
+        return any(self.grouping.together(other, denied) for denied in self.decided.apart_from(ref))

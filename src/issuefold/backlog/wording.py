@@ -5,11 +5,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from issuefold.backlog.results import Brief, Group, Member
+from issuefold.store.decisions import Decision
 from issuefold.summarize.brief import Quote
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"\\\x00-\x1f\x7f-\x9f]+", re.I)
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OTHERS_NAMED = 3
+_VERDICTS = {
+    "duplicate": "{issue} is a duplicate of {other}",
+    "not-duplicate": "{issue} is not a duplicate of {other}",
+    "regression": "{issue} is a regression of {other}",
+    "canonical": "{issue} is the canonical issue of its group",
+    "remove": "{issue} leaves the group of {other}",
+    "label": "{issue} gets the label “{label}”",
+    "not-label": "{issue} does not get the label “{label}”",
+    "ask": "{issue} needs details from its reporter",
+    "dismiss": "{issue} needs nothing more",
+    "undo": "decision {undoes} on {issue} is undone",
+}
 
 
 class Source(NamedTuple):
@@ -60,6 +73,14 @@ def sourced(quotes: list[Quote], brief: Brief) -> Iterator[tuple[Quote, Source |
         source = Source(cited(quote, brief), web_address(quote.url), notes)
         yield quote, None if source == above else source
         above = source
+
+
+def decided(decision: Decision) -> str:
+    issue, other = decision.issue, decision.other
+    named = other and (other.short if other.scope == issue.scope else str(other))
+    return _VERDICTS[decision.verdict].format(
+        issue=issue.short, other=named, label=decision.label, undoes=decision.undoes
+    )
 
 
 def printable(words: str) -> str:

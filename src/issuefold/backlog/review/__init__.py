@@ -1,0 +1,1 @@
+"""People deciding on suggestions: what stands, what is left, and what they need to see."""
