@@ -121,7 +121,10 @@ class DuplicateLink(Struct, frozen=True):
 
 
 class Issue(Struct, frozen=True):
-    """An issue with its thread. Bodies are Markdown and times are UTC."""
+    """An issue with its thread. Bodies are Markdown and times are UTC.
+
+    A `private` one is confidential: not everyone who can read its project may read it.
+    """
 
     ref: Ref
     url: str | None = None
@@ -146,6 +149,7 @@ class Issue(Struct, frozen=True):
     images: tuple[str, ...] = ()
     links: tuple[DuplicateLink, ...] = ()
     comments: tuple[Comment, ...] = ()
+    private: bool = False
 
     @property
     def is_resolved_as_duplicate(self) -> bool:
@@ -155,3 +159,8 @@ class Issue(Struct, frozen=True):
 def filing_order(ref: Ref, created: datetime | None) -> tuple[datetime, int, Ref]:
     """Sorts the oldest first; without dates, by number."""
     return created or NO_DATE, len(ref.key), ref
+
+
+def code_fence(code: str) -> str:
+    """A Markdown fence that nothing in `code` closes."""
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])

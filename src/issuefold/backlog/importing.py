@@ -14,7 +14,7 @@ from issuefold.issue import NO_DATE, DuplicateLink, Issue, Ref
 from issuefold.store.database import Database
 from issuefold.store.issues import Issues
 from issuefold.trackers.dates import DateOrder
-from issuefold.trackers.entry import CommentEntry, IssueEntry, LinkEntry
+from issuefold.trackers.entry import CommentEntry, IssueEntry, LinkEntry, Skipped
 from issuefold.trackers.files import SourceFile, files_in
 
 _MIN_STRANGERS = 3
@@ -87,7 +87,7 @@ class Importer:
                     held.add(entry.ref)
                 elif isinstance(entry, LinkEntry):
                     tally.links.append(entry)
-                else:
+                elif isinstance(entry, Skipped):
                     tally.skipped += 1
                     tally.problems += [f"{entry.problem}."] if entry.problem else []
         finally:

@@ -4,6 +4,7 @@ import re
 
 from issuefold.backlog import wording
 from issuefold.backlog.results import Brief
+from issuefold.issue import code_fence
 from issuefold.summarize.brief import Quote
 
 # A code span is the one place where no tracker links a name, an issue or an address.
@@ -30,7 +31,7 @@ def _quoted(quote: Quote, source: wording.Source | None) -> list[str]:
     if not quote.is_code:
         marker = quote.marker if quote.marker.strip() else "-"
         return [f"{marker} {_inert(quote.text)}{cited}"]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", quote.text))])
+    fence = code_fence(quote.text)
     return ["", fence, quote.text, fence, *([cited.strip()] if cited else []), ""]
 
 

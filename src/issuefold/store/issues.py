@@ -86,6 +86,20 @@ class Issues:
         rows = self._db.rows("SELECT name, path FROM image_files JOIN issues ON id = issue WHERE ref = ?", str(ref))
         return [Path(path) for name, path in rows if name in self[ref].images]
 
+    def scope_image_files(self, scope: str) -> dict[Ref, list[tuple[str, Path]]]:
+        """The name and file of each image, for the issues that have any, in the issue's own order."""
+        rows = self._db.rows(
+            """SELECT site, project, issues.key, name, image_files.path FROM image_files
+            CROSS JOIN issues ON issues.id = issue
+            JOIN json_each(CAST(record AS TEXT), '$.images') AS shown ON shown.value = name
+            WHERE scope = ? ORDER BY issue, shown.key""",
+            scope,
+        )
+        files: dict[Ref, list[tuple[str, Path]]] = {}
+        for site, project, key, name, path in rows:
+            files.setdefault(Ref(site, project, key), []).append((name, Path(path)))
+        return files
+
     def hold_comment(self, ref: Ref, comment: Comment) -> None:
         """Keeps a comment until its issue is here."""
         self._db.row("INSERT OR IGNORE INTO waiting_comments VALUES (?, ?)", str(ref), msgspec.json.encode(comment))

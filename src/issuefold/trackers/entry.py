@@ -25,6 +25,17 @@ class IssueEntry(Struct):
     shape: str = ""
     raw: str = ""
     image_files: dict[str, Path] = {}
+    # If not, its comments are added to the stored ones.
+    has_whole_thread: bool = True
+    # If not, a comment that is stored as private or hidden stays so.
+    tells_visibility: bool = False
+    deleted_comment: str | None = None
+
+
+class GoneEntry(Struct):
+    """An issue that was deleted, or moved out of its project."""
+
+    ref: Ref
 
 
 class CommentEntry(Struct):
@@ -48,7 +59,7 @@ class Skipped(Struct):
     problem: str | None = None
 
 
-Entry = IssueEntry | CommentEntry | LinkEntry | Skipped
+Entry = IssueEntry | GoneEntry | CommentEntry | LinkEntry | Skipped
 
 
 def given(record: Record, mapping: dict[str, tuple[str, Callable[[Any], Any]]]) -> Record:

@@ -1,13 +1,16 @@
-"""GitHub's records: REST, `gh issue list --json`, and backups that carry a timeline."""
+"""GitHub's records: REST, GraphQL, `gh issue list --json`, webhook payloads, and backups that carry a timeline."""
 
+import html
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from issuefold.issue import Comment, Ref, Role
+from issuefold.trackers import github_timeline
 from issuefold.trackers.dates import moment
 from issuefold.trackers.entry import (
     CommentEntry,
     Entry,
+    GoneEntry,
     IssueEntry,
     Record,
     Skipped,
@@ -19,9 +22,12 @@ from issuefold.trackers.entry import (
     records,
     text,
 )
+from issuefold.trackers.github_timeline import login, nodes
 
 _OWN_FIELDS = {"html_url", "node_id", "repository_url", "issue_url", "author_association", "pull_request"}
-_CLI_FIELDS = {"createdAt", "updatedAt", "closedAt", "stateReason", "reactionGroups", "issueType"}
+_GRAPHQL_FIELDS = {
+    "createdAt", "updatedAt", "closedAt", "stateReason", "reactionGroups", "issueType", "timelineItems", "__typename",
+}  # fmt: skip
 _ROLES: dict[str, Role] = {
     "OWNER": "maintainer",
     "MEMBER": "maintainer",
@@ -30,29 +36,41 @@ _ROLES: dict[str, Role] = {
 }
 # `gh` drops the "[bot]" suffix from the authors of comments.
 _APPS = {"github-actions", "dependabot", "stale", "renovate", "codecov", "copilot"}
+# `gh issue list` stops there, and does not say so.
+_COMMENTS_IN_A_LISTING = 100
+_PULL = re.compile(r"/pulls?/\d+(?:$|[#?])")
+_PICTURE = re.compile(
+    r"""(?:!\[[^\[\]]{0,300}\]\(\s{0,9}<?|<img\s[^<>]{0,500}?\bsrc\s?=\s?["']?)(https?://[^\s<>"'()]{1,2000})""", re.I
+)
 
 
 def recognises(record: Record) -> bool:
     if isinstance(record.get("issue"), dict):
         return "number" in record["issue"]
-    if "key" in record or not record.keys() & {"number", "issue_url"}:
+    if "key" in record or not ("number" in record or "issue_url" in record):
         return False
+    if record.keys() & _OWN_FIELDS or record.keys() & _GRAPHQL_FIELDS or "/pull/" in str(record.get("url")):
+        return True
     comments = record.get("comments")
     first = comments[0] if isinstance(comments, list) and comments else None
-    from_cli = isinstance(first, dict) and "authorAssociation" in first
-    return from_cli or "/pull/" in str(record.get("url")) or bool(record.keys() & (_OWN_FIELDS | _CLI_FIELDS))
+    is_connection = any(isinstance(record.get(field), dict) for field in ("comments", "labels"))
+    return is_connection or (isinstance(first, dict) and "authorAssociation" in first)
 
 
 def entry(record: Record, home: Ref) -> Entry:
     if isinstance(record.get("issue"), dict):
-        record = record["issue"] | ({"events": record["events"]} if "events" in record else {})
+        return _wrapped(record, home)
     url = line(record.get("html_url") or record.get("url"))
-    if record.get("pull_request") or urlsplit(url).path.split("/")[-2:-1] in (["pull"], ["pulls"]):
+    if record.get("pull_request") or record.get("__typename") == "PullRequest" or _PULL.search(url):
         return Skipped()
     if "number" not in record:
         owner = Ref.from_url(line(record["issue_url"]))
         return CommentEntry(owner, _comment(record)) if owner and "body" in record else Skipped()
-    fields = given(record, _FIELDS) | _thread(record)
+    place = Ref.from_url(url) or home
+    ref = Ref(place.site, place.project, key(record["number"]))
+    fields = given(record, _FIELDS)
+    if "body" in fields:
+        fields["images"] = pictures_in(fields["body"])
     if "user" in record or "author" in record:
         fields["author"], fields["role"] = _person(record)
     if record.get("state"):
@@ -60,24 +78,49 @@ def entry(record: Record, home: Ref) -> Entry:
         fields["state_known"] = True
     if url:
         fields["url"] = url
-    place = Ref.from_url(url) or home
-    return IssueEntry(Ref(place.site, place.project, key(record["number"])), fields, "github")
+    found = IssueEntry(ref, fields | github_timeline.fields(record, ref), "github")
+    _add_thread(found, record)
+    return found
 
 
-def _thread(record: Record) -> Record:
-    fields: Record = {}
-    # REST puts a count under "comments".
-    for field in ("comments", "comment_data"):
-        if isinstance(record.get(field), list):
-            fields["comments"] = tuple(map(_comment, records(record[field])))
-    events = records(record.get("events") or record.get("event_data"))
-    if commented := [event for event in events if event.get("event") == "commented"]:
-        fields["comments"] = tuple(map(_comment, commented))
-    if reopened := [event for event in events if event.get("event") == "reopened"]:
-        fields["reopened"] = moment(reopened[-1].get("created_at"))
-    if closed := [event for event in events if event.get("event") == "closed"]:
-        fields["fixed_by"] = names(line(closed[-1].get("commit_id"))[:10])
-    return fields
+def pictures_in(body: str) -> tuple[str, ...]:
+    if not ("![" in body or "<img" in body or "<IMG" in body):
+        return ()
+    return tuple(dict.fromkeys(html.unescape(url) for url in _PICTURE.findall(body)))
+
+
+def _wrapped(record: Record, home: Ref) -> Entry:
+    """A webhook's payload, or a backup's issue with its timeline beside it."""
+    beside = {field: record[field] for field in ("events", "comments") if isinstance(record.get(field), list)}
+    found = entry(record["issue"] | beside | {"issue": None}, home)
+    if not isinstance(found, IssueEntry):
+        return found
+    if isinstance(record.get("comment"), dict):
+        comment = _comment(record["comment"])
+        if record.get("action") == "deleted":
+            found.deleted_comment = comment.id
+        else:
+            found.fields["comments"], found.has_whole_thread = (comment,), False
+    elif record.get("action") in ("deleted", "transferred"):
+        return GoneEntry(found.ref)
+    return found
+
+
+def _add_thread(found: IssueEntry, record: Record) -> None:
+    events = records(record.get("events") or record.get("timeline_data") or record.get("event_data"))
+    thread = [event for event in events if event.get("event") == "commented"] or record.get("comment_data")
+    comments = record.get("comments")
+    # REST puts a count under "comments", and GraphQL a count beside them.
+    total = comments.get("totalCount") if isinstance(comments, dict) else None
+    if thread is None and (isinstance(comments, list) or (isinstance(comments, dict) and comments.keys() & _NODES)):
+        thread = nodes(comments)
+    if thread is not None:
+        thread = records(thread)
+        found.fields["comments"] = tuple(map(_comment, thread))
+        found.tells_visibility = not thread or "isMinimized" in thread[0] or "minimized" in thread[0]
+        is_cut = isinstance(comments, list) and len(thread) == _COMMENTS_IN_A_LISTING
+        has_more = isinstance(comments, dict) and (comments.get("pageInfo") or {}).get("hasNextPage")
+        found.has_whole_thread = not (is_cut or has_more or len(thread) < (total or 0))
 
 
 def _comment(record: Record) -> Comment:
@@ -86,7 +129,7 @@ def _comment(record: Record) -> Comment:
     # REST and `gh` number a comment differently, but its address is the same in both.
     number = (url or "").partition("#issuecomment-")[2]
     return Comment(
-        id=number or name(record.get("id")),
+        id=number or name(record.get("databaseId") or record.get("id")),
         author=author,
         role=role,
         created=moment(record.get("created_at") or record.get("createdAt")),
@@ -98,12 +141,12 @@ def _comment(record: Record) -> Comment:
 
 def _person(record: Record) -> tuple[str | None, Role | None]:
     user = record.get("user") or record.get("author")
-    login = name(user)
+    who = login(user)
     flagged = isinstance(user, dict) and (user.get("type") == "Bot" or user.get("is_bot"))
-    if flagged or (login and (login.endswith(("[bot]", "-bot")) or login.lower() in _APPS)):
-        return login, "bot"
-    association = line(record.get("author_association") or record.get("authorAssociation")).upper()
-    return login, _ROLES.get(association, "user") if association else None
+    if flagged or (who and (who.endswith(("[bot]", "-bot")) or who.lower() in _APPS)):
+        return who, "bot"
+    association = record.get("author_association") or record.get("authorAssociation")
+    return who, _ROLES.get(association.upper(), "user") if association else None
 
 
 def _resolution(reason: object) -> str | None:
@@ -113,14 +156,16 @@ def _resolution(reason: object) -> str | None:
 
 def _reaction_count(reactions: Any) -> int:
     if isinstance(reactions, list):
-        return sum(int(group["users"]["totalCount"]) for group in reactions)
-    return int((reactions or {}).get("total_count", 0))
+        return sum(_reaction_count(group.get("users") or group.get("reactors")) for group in reactions)
+    return int(reactions.get("total_count") or reactions.get("totalCount") or 0) if reactions else 0
 
 
+_NODES = {"nodes", "edges"}
 _FIELDS: dict[str, Any] = {
     "title": ("title", line),
+    "bodyText": ("body", text),
     "body": ("body", text),
-    "labels": ("labels", names),
+    "labels": ("labels", lambda labels: names(nodes(labels))),
     "created_at": ("created", moment),
     "createdAt": ("created", moment),
     "updated_at": ("updated", moment),
@@ -131,7 +176,6 @@ _FIELDS: dict[str, Any] = {
     "stateReason": ("resolution", _resolution),
     "type": ("type", name),
     "issueType": ("type", name),
-    "closedByPullRequestsReferences": ("fixed_by", lambda pulls: tuple(f"#{pull['number']}" for pull in pulls or ())),
     "reactions": ("reactions", _reaction_count),
     "reactionGroups": ("reactions", _reaction_count),
 }

@@ -2,6 +2,8 @@
 
 import re
 
+from issuefold.issue import code_fence
+
 _VERBATIM = re.compile(r"(?<!\{)\{(code|noformat|html)(?::([^}\n]{0,200}))?\}", re.I)
 _DECORATION = re.compile(r"\{(?:color|anchor)(?::[^}\n]{0,200})?\}", re.I)
 _PANEL = re.compile(r"\{panel(?::[^}\n]{0,200})?\}", re.I)
@@ -46,7 +48,7 @@ def _from_html(html: str) -> str:
 
 def _fenced(code: str, options: str) -> str:
     language = options.partition("|")[0].strip()
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    fence = code_fence(code)
     lines = code.strip("\n")
     return f"{fence}{language if language.isalnum() else ''}\n{lines}\n{fence}"
 

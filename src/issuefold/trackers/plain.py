@@ -227,4 +227,5 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "environment": text,
     "reactions": _count,
     "images": names,
+    "private": _flag,
 }
