@@ -51,6 +51,10 @@ class GroupSize(Struct):
     last: datetime | None
     private: bool
 
+    @property
+    def size(self) -> int:
+        return self.marked + self.suggested
+
 
 class Trends(Struct):
     """`unit` is the length of a period. `until` is when the newest issue was filed."""
@@ -60,6 +64,7 @@ class Trends(Struct):
     until: datetime | None
     most_duplicated: list[GroupSize]
     growing: list[GroupSize]
+    lately_days: int = LATELY_DAYS
 
 
 class Tally(NamedTuple):

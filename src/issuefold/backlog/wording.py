@@ -1,10 +1,12 @@
 """Words that the terminal, Markdown and the page share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from issuefold.backlog.results import Brief, Group, Member
+from issuefold.backlog.review.results import Decided
+from issuefold.issue import Ref
 from issuefold.store.decisions import Decision
 from issuefold.summarize.brief import Quote
 
@@ -75,12 +77,23 @@ def sourced(quotes: list[Quote], brief: Brief) -> Iterator[tuple[Quote, Source |
         above = source
 
 
+def named(other: Ref, here: Ref) -> str:
+    """As it is written on the issue `here`."""
+    return other.short if other.scope == here.scope else str(other)
+
+
 def decided(decision: Decision) -> str:
-    issue, other = decision.issue, decision.other
-    named = other and (other.short if other.scope == issue.scope else str(other))
+    issue, other = decision.issue, decision.other and named(decision.other, decision.issue)
     return _VERDICTS[decision.verdict].format(
-        issue=issue.short, other=named, label=decision.label, undoes=decision.undoes
+        issue=issue.short, other=other, label=decision.label, undoes=decision.undoes
     )
+
+
+def act(decisions: Sequence[Decided]) -> str:
+    """What was decided at one stroke."""
+    first = decisions if len(decisions) <= 2 else decisions[:1]
+    more = f", and {counted(len(decisions) - len(first), 'more decision')}" if len(first) < len(decisions) else ""
+    return "; ".join(decision.text for decision in first) + more
 
 
 def printable(words: str) -> str:

@@ -2,33 +2,22 @@
 
 import base64
 import hashlib
-from importlib.resources import files
 from pathlib import Path
 
-import jinja2
-
-from issuefold.backlog import Triage, wording
+from issuefold.backlog import Triage
 from issuefold.errors import IssuefoldError
+from issuefold.web import pages
 
 _MAX_PICTURE_BYTES = 1_000_000
 _MAX_PICTURES_BYTES = 20_000_000
-_PICTURE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp", b"BM": "bmp"}
 
 
 def write_report(triage: Triage, path: str | Path) -> None:
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    pages.globals |= {"wording": wording, "pictures": _Pictures(triage.screenshots).of}
-    style, script = (
-        files(__package__).joinpath("templates", name).read_text("utf-8") for name in ("report.css", "report.js")
-    )
+    templates = pages.templates(served=False)
+    templates.globals["pictures"] = _Pictures(triage.screenshots).of
+    style, script = pages.assets("shared.css", "report.css"), pages.assets("report.js")
     policy = f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}"
-    page = pages.get_template("report.html").render(triage=triage, style=style, script=script, policy=policy)
+    page = templates.get_template("report.html").render(triage=triage, style=style, script=script, policy=policy)
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_text(page, encoding="utf-8", newline="\n")
@@ -57,8 +46,7 @@ class _Pictures:
             data = path.read_bytes()
         except OSError:
             return None
-        for start, kind in _PICTURE_TYPES.items():
-            if data.startswith(start):
-                self._room -= len(data)
-                return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-        return None
+        if not (kind := pages.picture_type(data)):
+            return None
+        self._room -= len(data)
+        return f"data:{kind};base64,{base64.b64encode(data).decode()}"

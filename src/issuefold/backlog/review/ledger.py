@@ -18,8 +18,8 @@ from issuefold.store.decisions import Decision, Decisions, Verdict, in_order
 
 MAX_NAME_CHARACTERS = 255
 MAX_NOTE_CHARACTERS = 20_000
-_OF_A_PAIR = ("duplicate", "not-duplicate", "regression", "remove")
-_OF_A_LABEL = ("label", "not-label")
+OF_A_PAIR = ("duplicate", "not-duplicate", "regression", "remove")
+OF_A_LABEL = ("label", "not-label")
 _TICK = timedelta(microseconds=1)
 
 
@@ -82,6 +82,10 @@ class Ledger:
         taken = [live[number] for number in dict.fromkeys(ids)] or [said for said in own if said.at == own[-1].at]
         return self.make(by, [Choice("undo", said.issue, undoes=said.id) for said in taken])
 
+    def undone_by(self, undos: Iterable[Decision]) -> list[Decision]:
+        ids = {undo.undoes for undo in undos}
+        return [decision for decision in self.log if decision.id in ids]
+
     def removal(self, ref: Ref, note: str | None = None) -> Choice:
         """It is set apart from its original or, if it is that itself, from the member next to it."""
         members = self.standing.links.group(ref)
@@ -127,12 +131,12 @@ def flaw(decision: Decision) -> str | None:
     verdict = decision.verdict
     if not (decision.id.strip() and decision.by.strip()):
         return "it needs an id and a name"
-    if (verdict in _OF_A_PAIR) != bool(decision.other):
+    if (verdict in OF_A_PAIR) != bool(decision.other):
         return f"'{verdict}' {'takes no' if decision.other else 'needs the'} other issue"
     if decision.other == decision.issue:
         return f"{decision.issue.short} stands on both sides"
-    if (verdict in _OF_A_LABEL) != bool(decision.label and decision.label.strip()):
-        return f"'{verdict}' {'needs a' if verdict in _OF_A_LABEL else 'takes no'} label"
+    if (verdict in OF_A_LABEL) != bool(decision.label and decision.label.strip()):
+        return f"'{verdict}' {'needs a' if verdict in OF_A_LABEL else 'takes no'} label"
     if (verdict == "undo") != bool(decision.undoes):
         return "an undo, and nothing else, names the decision that it undoes"
     if max(map(len, (decision.id, decision.by, decision.label or ""))) > MAX_NAME_CHARACTERS:

@@ -5,20 +5,40 @@ import os
 from collections.abc import Sequence
 from datetime import UTC
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from issuefold.backlog.review.ledger import flaw
 from issuefold.errors import IssuefoldError
-from issuefold.store.decisions import Decision, as_lines
+from issuefold.store.decisions import Decision, Decisions, as_lines
 
 MAX_FILE_BYTES = 100_000_000
 # When two people append, git marks a conflict; both sides are wanted.
 _MERGE_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
-def read(path: Path) -> tuple[list[Decision], list[str]]:
+class Exchange(NamedTuple):
+    added: list[Decision]
+    written: list[Decision]
+    problems: list[str]
+
+
+def share(decisions: Decisions, path: Path, *, reads: bool = True, writes: bool = True) -> Exchange:
+    """Gives the store what only the file has, and the file what only the store has."""
+    theirs, problems = ([], []) if writes and not path.exists() else _read(path)
+    ours = decisions.all()
+    here, there = ({decision.id for decision in side} for side in (ours, theirs))
+    added = [decision for decision in theirs if reads and decision.id not in here]
+    written = [decision for decision in ours if writes and decision.id not in there]
+    decisions.add(added)
+    if writes and (written or not path.exists()):
+        append(path, written)
+    return Exchange(added, written, problems)
+
+
+def _read(path: Path) -> tuple[list[Decision], list[str]]:
     """The file's decisions, and a sentence on each line that is none."""
     decisions: dict[str, Decision] = {}
     problems = []

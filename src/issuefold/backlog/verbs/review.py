@@ -7,13 +7,15 @@ from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.review import team_file
 from issuefold.backlog.review.ledger import Choice, Ledger
+from issuefold.backlog.review.questions import choices
+from issuefold.backlog.review.queue import Queue, rows_of
 from issuefold.backlog.review.results import Conflict, Decided, Shared
-from issuefold.backlog.verbs.opened import OpenStore
+from issuefold.backlog.verbs.triaging import TriageVerbs
 from issuefold.errors import IssuefoldError
 from issuefold.store.decisions import Decisions, Verdict
 
 
-class ReviewVerbs(OpenStore):
+class ReviewVerbs(TriageVerbs):
     """None of these waits for an import. `by` is who decides; by default, git's user or else the login."""
 
     def decide(
@@ -32,17 +34,31 @@ class ReviewVerbs(OpenStore):
         if verdict == "canonical" and (alone := [ref for ref in refs if len(ledger.standing.links.group(ref)) == 1]):
             raise IssuefoldError(f"{alone[0]} is in no marked group; first decide which issue is its duplicate.")
         if verdict == "remove" and not other:
-            choices = [ledger.removal(ref, note) for ref in refs]
+            made = [ledger.removal(ref, note) for ref in refs]
         else:
             names = [name.strip() for name in labels] or [""]
-            choices = [Choice(verdict, ref, other, name or None, note=note) for ref in refs for name in names]
-        return ledger.shown(ledger.make(by, choices))
+            made = [Choice(verdict, ref, other, name or None, note=note) for ref in refs for name in names]
+        return ledger.shown(ledger.make(by, made))
+
+    def answer(self, *keys: str, accept: bool, note: str | None = None, by: str | None = None) -> list[Decided]:
+        """Accepts or rejects what the inbox suggests for these issues. The first of a burst stands for all of it."""
+        issues, ledger = self._filled_shelf().issues, self._ledger()
+        refs = dict.fromkeys(find(issues, key) for key in keys)
+        with self._db.never_waiting():
+            queue = Queue(rows_of(self.inbox("all"), issues), ledger)
+        made: list[Choice] = []
+        for ref in refs:
+            asked = queue.question(str(ref))
+            if asked is None or (ref != asked.row.ref and (asked.form != "burst" or ref not in asked.reports)):
+                raise IssuefoldError(f"The inbox suggests nothing for {ref}; `issuefold decide list` shows decisions.")
+            asked = asked if ref == asked.row.ref else asked._replace(reports=[ref])
+            made += choices(asked, "accept" if accept else "reject")
+        return ledger.shown(ledger.make(by, [one._replace(note=note or one.note) for one in dict.fromkeys(made)]))
 
     def take_back(self, *ids: str, by: str | None = None) -> list[Decided]:
         """Undoes these decisions, or else the last act of `by`, and returns what was undone."""
         ledger = self._ledger()
-        undone = {undo.undoes for undo in ledger.take_back(by, ids)}
-        return ledger.shown(decision for decision in ledger.log if decision.id in undone)
+        return ledger.shown(ledger.undone_by(ledger.take_back(by, ids)))
 
     def decisions(self, *keys: str) -> list[Decided]:
         """Every decision, or those on these issues, oldest first."""
@@ -66,16 +82,10 @@ class ReviewVerbs(OpenStore):
         return self._share(Path(path), reads=True, writes=True)
 
     def _share(self, path: Path, *, reads: bool, writes: bool) -> Shared:
-        theirs, problems = ([], []) if writes and not path.exists() else team_file.read(path)
-        ledger, issues = self._ledger(), self._shelf().issues
-        here, there = ({decision.id for decision in side} for side in (ledger.log, theirs))
-        added = [decision for decision in theirs if reads and decision.id not in here]
-        written = [decision for decision in ledger.log if writes and decision.id not in there]
-        ledger.add(added)
-        if writes and (written or not path.exists()):
-            team_file.append(path, written)
+        added, written, problems = team_file.share(Decisions(self._db), path, reads=reads, writes=writes)
+        issues = self._shelf().issues
         waiting = sum(decision.issue not in issues for decision in added)
-        return Shared(len(added), len(written), waiting, len(ledger.standing.conflicts()), problems)
+        return Shared(len(added), len(written), waiting, len(self.conflicts()), problems)
 
     def _ledger(self) -> Ledger:
         with self._db.never_waiting():

@@ -1,6 +1,6 @@
 const search = document.getElementById("search");
 
-for (const section of document.querySelectorAll("section")) {
+for (const section of document.querySelectorAll("section[data-page]")) {
   const page = Number(section.dataset.page);
   const kind = section.querySelector("select");
   const more = section.querySelector("button");
@@ -32,6 +32,9 @@ for (const section of document.querySelectorAll("section")) {
   more.addEventListener("click", () => show(limit + 50));
   show(page);
 }
+
+// The charts would stand between the two lists of results.
+search.addEventListener("input", () => document.getElementById("trends")?.toggleAttribute("hidden", search.value !== ""));
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {

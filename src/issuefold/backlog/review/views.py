@@ -1,0 +1,151 @@
+"""What a person needs to see in order to decide."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from issuefold.backlog.briefing import standing
+from issuefold.backlog.results import Brief, InboxItem, Member, member_fields
+from issuefold.backlog.review import display
+from issuefold.backlog.review.display import Evidence, Passage, Piece, Span
+from issuefold.backlog.review.questions import Question
+from issuefold.backlog.review.results import Decided
+from issuefold.backlog.shelf import Shelf
+from issuefold.issue import Issue, Ref, Role
+from issuefold.text.report import Post, Report
+
+_NUMBERED_PART = re.compile(r"(comments|images)\[(\d{1,6})\]")
+
+
+class Place(NamedTuple):
+    """Where a quote stands: its `part`, `start` and `end`."""
+
+    part: str = ""
+    span: Span = (0, 0)
+
+
+class ShownPost(NamedTuple):
+    author: str | None
+    role: Role | None
+    created: datetime | None
+    url: str | None
+    passages: list[Passage]
+
+
+class ShownPicture(NamedTuple):
+    """`at` is its place among the issue's image files. It has `words` where they hold the quote."""
+
+    at: int
+    words: list[Passage]
+
+
+class ShownIssue(NamedTuple):
+    """`thread` is the description, then the public comments that were asked for."""
+
+    member: Member
+    title: list[Piece]
+    standing: str
+    labels: list[str]
+    is_private: bool
+    environment: list[Piece]
+    thread: list[ShownPost]
+    comments: int
+    pictures: list[ShownPicture]
+
+
+class Card(NamedTuple):
+    """A question with its issues. `other` is absent where the store lacks it, and `group` counts its reports."""
+
+    asked: Question
+    report: ShownIssue
+    other: ShownIssue | None
+    group: int
+    burst: list[Member]
+
+
+class QueueView(NamedTuple):
+    """The rows that are left around the card, which is at `position` of them. `counts` are by action."""
+
+    card: Card | None
+    near: list[InboxItem]
+    position: int
+    total: int
+    previous: str | None
+    next: str | None
+    counts: dict[str, int]
+    done: int
+
+
+class GroupView(NamedTuple):
+    """`members` are marked, the canonical one first. The brief takes in the `suggested` only if none is."""
+
+    brief: Brief
+    members: list[ShownIssue]
+    suggested: list[ShownIssue]
+    decisions: list[Decided]
+
+
+def shown(
+    shelf: Shelf, ref: Ref, evidence: Evidence | None = None, place: Place | None = None, *, text: bool = True
+) -> ShownIssue:
+    """With a `place`, even an empty one, the comments come too."""
+    report = shelf.report(ref)
+    issue = report.issue
+
+    def quoted(part: str) -> Span | None:
+        return place.span if place and place.part == part else None
+
+    posts = report.posts if place else [report.description] if text else []
+    return ShownIssue(
+        member=Member(**member_fields(issue)),
+        title=display.pieces(issue.title[:1000], evidence, quoted("title")),
+        standing=standing(issue) if issue.state_known else "",
+        labels=[name for name in (issue.type, *issue.labels) if name],
+        is_private=issue.private,
+        environment=display.pieces(issue.environment[:5000], evidence, quoted("environment")),
+        thread=[_post(post, evidence, quoted(_part(post))) for post in posts],
+        comments=sum(comment.is_public for comment in issue.comments),
+        pictures=[
+            ShownPicture(at, _pictured(report, str(path), place))
+            for at, path in enumerate(shelf.issues.image_files(ref))
+        ],
+    )
+
+
+def card(shelf: Shelf, asked: Question, group: Sequence[Ref]) -> Card:
+    item, other = asked.row.item, asked.other
+    evidence = Evidence(item.match.evidence if item.match and other else ())
+    if asked.form == "burst":
+        known = {member.ref: member for member in (item, *item.burst)}
+        burst = [known[str(ref)] for ref in asked.reports]
+    else:
+        burst = []
+    return Card(
+        asked,
+        shown(shelf, asked.row.ref, evidence),
+        shown(shelf, other, evidence) if other and other in shelf.issues else None,
+        len(group),
+        burst,
+    )
+
+
+def _part(post: Post) -> str:
+    return "body" if post.comment is None else f"comments[{post.comment}]"
+
+
+def _post(post: Post, evidence: Evidence | None, quoted: Span | None) -> ShownPost:
+    return ShownPost(post.author, post.role, post.created, post.url, display.passages(post, evidence, quoted))
+
+
+def _pictured(report: Report, path: str, place: Place | None) -> list[Passage]:
+    name = place and _image_named(report.issue, place.part)
+    for shot in report.screenshots if place else ():
+        if place and shot.reading and (shot.name, shot.path) == (name, path):
+            return display.listing(shot.reading.text, quoted=place.span)
+    return []
+
+
+def _image_named(issue: Issue, part: str) -> str | None:
+    found = _NUMBERED_PART.fullmatch(part)
+    return issue.images[int(found[2])] if found and found[1] == "images" and int(found[2]) < len(issue.images) else None
