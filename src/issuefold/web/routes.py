@@ -99,7 +99,7 @@ def application(desk: Desk) -> Starlette:
         Route("/together", _endpoint(screens.together, Answered), methods=["POST"]),
         Route("/examine", _endpoint(screens.examine, Draft), methods=["POST"]),
     ]
-    failures: dict[Any, Any] = dict.fromkeys((IssuefoldError, msgspec.DecodeError, HTTPException), screens.failure)
+    failures = dict.fromkeys((IssuefoldError, msgspec.DecodeError, HTTPException, Exception), screens.failure)
     return Starlette(routes=routes, exception_handlers=failures, max_body_size=MAX_REQUEST_BYTES)
 
 
@@ -137,8 +137,10 @@ class _Screens:
             status, message = error.status_code, f"{error.detail}."
         elif isinstance(error, IssuefoldError):
             status, message = 409 if request.method == "POST" else 404, str(error)
-        else:
+        elif isinstance(error, msgspec.DecodeError):
             status, message = 400, f"That request makes no sense here ({error})."
+        else:
+            status, message = 500, "issuefold failed; the terminal says why."
         if request.method == "POST":
             return _json({"error": message}, status)
         if isinstance(error, NotReadyError):

@@ -78,8 +78,10 @@ class Desk:
     def __exit__(self, *_: object) -> None:
         self._stock.stop()
         with self._lock:
-            for opened in filter(None, (self._reading, self._db, self._decided)):
-                opened.close()
+            self._db.close()
+            self._decided.close()
+        if self._reading:
+            self._reading.close()
 
     @property
     def work(self) -> Work:
@@ -160,7 +162,7 @@ class Desk:
             tally = next(found, None)
             firm = _reports(shelf, links.group(tally.marked[0].ref if tally else ref), links.of)
             loose = [shelf.report(e.ref) for e in (tally.suggested if tally else ()) if e.ref in shelf.issues]
-            members, suggested = ([views.shown(shelf, r.issue.ref, text=False) for r in some] for some in (firm, loose))
+            members, suggested = ([views.shown(shelf, r.issue.ref) for r in some] for some in (firm, loose))
             refs = {report.issue.ref for report in (*firm, *loose)}
             decisions = ledger.shown(said for said in ledger.log if refs & {said.issue, said.other} and not said.undoes)
         return views.GroupView(briefing.brief(firm if len(firm) > 1 else firm + loose), members, suggested, decisions)

@@ -2,21 +2,25 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from issuefold.text.boilerplate import fingerprint
+from issuefold.text.cues import is_label
 from issuefold.text.lines import Line, Run
 from issuefold.text.markdown import displayed_lines
 from issuefold.text.report import Post
 from issuefold.text.terms import signature, terms_of
 
 Mark = Literal["", "word", "error", "quote"]
+PassageKind = Literal["text", "heading", "field", "item", "listing", "quote", "aside", "cut"]
 Span = tuple[int, int]
 
 # More than GitHub lets anyone post.
 _SHOWN_CHARACTERS = 70_000
 _LEAD_CHARACTERS = 5_000
+_FIELD_CHARACTERS = 60
 _WORD = re.compile(r"\w+")
 _LINE = re.compile(r"\S.*")
 
@@ -28,9 +32,9 @@ class Piece(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """One displayed line, or a whole listing. A "cut" stands for text that is left out."""
+    """One displayed line, or a whole listing. A "field" has its heading as `marker`; a "cut" is left-out text."""
 
-    kind: Literal["text", "heading", "item", "listing", "quote", "aside", "cut"]
+    kind: PassageKind
     pieces: list[Piece]
     marker: str = ""
     starts: bool = True
@@ -70,56 +74,72 @@ def listing(text: str, evidence: Evidence | None = None, quoted: Span | None = N
     return [Passage("listing", pieces(text[:_SHOWN_CHARACTERS], evidence, quoted))]
 
 
-def passages(post: Post, evidence: Evidence | None = None, quoted: Span | None = None) -> list[Passage]:
-    """The post as displayed, less its form's hints and unanswered headings. `quoted` counts in its Markdown."""
+def passages(
+    post: Post, evidence: Evidence | None = None, quoted: Span | None = None, boilerplate: Collection[str] = ()
+) -> list[Passage]:
+    """The post as displayed, less its form's own words and unanswered headings. `quoted` counts in its Markdown."""
     begin = quoted[0] - _LEAD_CHARACTERS if quoted and quoted[1] > _SHOWN_CHARACTERS else 0
-    window = begin, begin + _SHOWN_CHARACTERS
+    end = begin + _SHOWN_CHARACTERS
     starts = [block.start for block in post.blocks]
     shown: list[Passage] = [Passage("cut", [])] if begin > 0 else []
     above = None
-    for line in displayed_lines(post.body[: window[1]]):
-        block = post.blocks[max(0, bisect_right(starts, line.start) - 1)] if starts else None
-        passage = _passage(line, block.kind if block else "prose", quoted)
-        if passage is None or line.end < begin:
+    for line in displayed_lines(post.body[:end]):
+        block = post.blocks[max(0, bisect_right(starts, line.start) - 1)].kind if starts else "prose"
+        kind = _kind(line, block)
+        is_form = line.setting == "hint" or line.text == "No response"
+        is_form |= kind == "aside" and fingerprint(line.text) in boilerplate
+        if line.end < begin or (is_form and not (quoted and quoted[0] < line.end and line.start < quoted[1])):
             continue
-        runs = [_clipped(run, begin) for run in line.runs]
-        starts_anew = line.passage != above or bool(line.marker)
-        shown.append(passage._replace(pieces=_pieces(runs, post.body, evidence, quoted), starts=starts_anew))
+        found = _pieces([_clipped(run, begin) for run in line.runs], post.body, evidence, quoted)
+        marker = "picture:" if line.setting == "image" else line.marker if kind == "item" else ""
+        shown.append(Passage(kind, found, marker, starts=line.passage != above or bool(line.marker)))
         above = line.passage
-    return list(_tidied([*shown, *[Passage("cut", [])] * (len(post.body) > window[1])]))
+    return list(_tidied([*shown, *[Passage("cut", [])] * (len(post.body) > end)]))
 
 
-def _passage(line: Line, block: str, quoted: Span | None) -> Passage | None:
-    is_quoted = bool(quoted and quoted[0] < line.end and line.start < quoted[1])
-    if line.setting == "hint" or line.text == "No response":
-        return Passage("aside", []) if is_quoted else None
-    if line.setting == "image":
-        return Passage("aside", [], "picture:")
+def _kind(line: Line, block: str) -> PassageKind:
     if line.setting in ("code", "indented") or block in ("code", "log"):
-        return Passage("listing", [])
-    if line.setting == "heading":
-        return Passage("heading", [])
+        return "listing"
+    if line.setting == "heading" or (block == "template" and line.setting == "text" and _is_label(line)):
+        return "heading"
     if line.setting == "quote":
-        return Passage("quote", [])
-    if line.setting == "checkbox" or block in ("template", "signature"):
-        return Passage("aside", [])
-    return Passage("item", [], line.marker) if line.list_id else Passage("text", [])
+        return "quote"
+    if line.setting in ("checkbox", "hint", "image") or block in ("template", "signature"):
+        return "aside"
+    return "item" if line.list_id else "text"
 
 
-def _tidied(found: Sequence[Passage]) -> Iterator[Passage]:
-    """Joins the lines of an unfenced log, and drops a heading with nothing under it."""
-    for kind, run in groupby(found, lambda passage: passage.kind):
-        same = list(run)
+def _is_label(line: Line) -> bool:
+    return is_label(line.text, all(run.is_bold for run in line.runs))
+
+
+def _tidied(found: list[Passage]) -> Iterator[Passage]:
+    """Joins the lines of an unfenced log, and puts a short answer on the line of its heading."""
+    runs = [list(same) for _, same in groupby(found, lambda passage: passage.kind)]
+    label = ""
+    for same, below in zip(runs, [*runs[1:], []], strict=False):
+        kind = same[0].kind
         if kind == "listing":
             yield Passage(kind, [piece for passage in same for piece in (Piece("\n"), *passage.pieces)][1:])
-        elif kind == "heading" and len(same) < len(found):
-            yield from same[-1:] if same[-1] is not found[-1] else [one for one in same if _is_marked(one)]
+        elif kind == "heading" and len(runs) > 1:
+            *unanswered, last = same
+            yield from (one for one in (unanswered if below else same) if _says_something(one))
+            if len(below) == 1 and below[0].kind == "text" and len(_text(last) + _text(below[0])) < _FIELD_CHARACTERS:
+                label = _text(last)
+            elif below:
+                yield last
         else:
-            yield from same
+            yield from [same[0]._replace(kind="field", marker=label)] if label else same
+            label = ""
 
 
-def _is_marked(passage: Passage) -> bool:
-    return any(piece.mark for piece in passage.pieces)
+def _text(passage: Passage) -> str:
+    return "".join(piece.text for piece in passage.pieces)
+
+
+def _says_something(heading: Passage) -> bool:
+    """People also write whole sentences as headings."""
+    return _text(heading).count(" ") > 4 or any(piece.mark for piece in heading.pieces)
 
 
 def _clipped(run: Run, begin: int) -> Run:

@@ -17,7 +17,7 @@ def rows_of(items: Iterable[InboxItem], issues: Issues) -> list[Row]:
     """By action, so that like tasks come together, and the surest first within each."""
 
     def stored(member: Member | None) -> Ref | None:
-        return member and next((ref for ref in issues.with_key(member.key) if str(ref) == member.ref), None)
+        return next((ref for ref in issues.with_key(member.key) if str(ref) == member.ref), None) if member else None
 
     rows = []
     for item in sorted(items, key=lambda item: (ACTIONS.index(item.action), -sureness(item))):

@@ -15,6 +15,7 @@ from issuefold.backlog.shelf import Shelf
 from issuefold.issue import Issue, Ref, Role
 from issuefold.text.report import Post, Report
 
+_LATEST_COMMENTS = 3
 _NUMBERED_PART = re.compile(r"(comments|images)\[(\d{1,6})\]")
 
 
@@ -87,16 +88,17 @@ class GroupView(NamedTuple):
 
 
 def shown(
-    shelf: Shelf, ref: Ref, evidence: Evidence | None = None, place: Place | None = None, *, text: bool = True
+    shelf: Shelf, ref: Ref, evidence: Evidence | None = None, place: Place | None = None, *, comments: int = 0
 ) -> ShownIssue:
-    """With a `place`, even an empty one, the comments come too."""
+    """With that many of the latest comments or, given a `place`, even an empty one, with all."""
     report = shelf.report(ref)
     issue = report.issue
 
     def quoted(part: str) -> Span | None:
         return place.span if place and place.part == part else None
 
-    posts = report.posts if place else [report.description] if text else []
+    public = [at for at, comment in enumerate(issue.comments) if comment.is_public]
+    posts = [report.description, *map(report.comment, public if place else public[::-1][:comments][::-1])]
     return ShownIssue(
         member=Member(**member_fields(issue)),
         title=display.pieces(issue.title[:1000], evidence, quoted("title")),
@@ -104,8 +106,8 @@ def shown(
         labels=[name for name in (issue.type, *issue.labels) if name],
         is_private=issue.private,
         environment=display.pieces(issue.environment[:5000], evidence, quoted("environment")),
-        thread=[_post(post, evidence, quoted(_part(post))) for post in posts],
-        comments=sum(comment.is_public for comment in issue.comments),
+        thread=[_post(report, post, evidence, quoted(_part(post))) for post in posts],
+        comments=len(public),
         pictures=[
             ShownPicture(at, _pictured(report, str(path), place))
             for at, path in enumerate(shelf.issues.image_files(ref))
@@ -116,15 +118,14 @@ def shown(
 def card(shelf: Shelf, asked: Question, group: Sequence[Ref]) -> Card:
     item, other = asked.row.item, asked.other
     evidence = Evidence(item.match.evidence if item.match and other else ())
-    if asked.form == "burst":
-        known = {member.ref: member for member in (item, *item.burst)}
-        burst = [known[str(ref)] for ref in asked.reports]
-    else:
-        burst = []
+    known = {member.ref: member for member in (item, *item.burst)}
+    burst = [known[str(ref)] for ref in asked.reports if asked.form == "burst"]
+    # Someone may have asked or answered already.
+    comments = 0 if asked.form in ("duplicate", "burst") else _LATEST_COMMENTS
     return Card(
         asked,
-        shown(shelf, asked.row.ref, evidence),
-        shown(shelf, other, evidence) if other and other in shelf.issues else None,
+        shown(shelf, asked.row.ref, evidence, comments=comments),
+        shown(shelf, other, evidence, comments=comments) if other and other in shelf.issues else None,
         len(group),
         burst,
     )
@@ -134,8 +135,9 @@ def _part(post: Post) -> str:
     return "body" if post.comment is None else f"comments[{post.comment}]"
 
 
-def _post(post: Post, evidence: Evidence | None, quoted: Span | None) -> ShownPost:
-    return ShownPost(post.author, post.role, post.created, post.url, display.passages(post, evidence, quoted))
+def _post(report: Report, post: Post, evidence: Evidence | None, quoted: Span | None) -> ShownPost:
+    passages = display.passages(post, evidence, quoted, report.boilerplate)
+    return ShownPost(post.author, post.role, post.created, post.url, passages)
 
 
 def _pictured(report: Report, path: str, place: Place | None) -> list[Passage]:

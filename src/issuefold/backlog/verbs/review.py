@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
@@ -10,12 +11,13 @@ from issuefold.backlog.review.ledger import Choice, Ledger
 from issuefold.backlog.review.questions import choices
 from issuefold.backlog.review.queue import Queue, rows_of
 from issuefold.backlog.review.results import Conflict, Decided, Shared
+from issuefold.backlog.verbs.opened import OpenStore
 from issuefold.backlog.verbs.triaging import TriageVerbs
 from issuefold.errors import IssuefoldError
 from issuefold.store.decisions import Decisions, Verdict
 
 
-class ReviewVerbs(TriageVerbs):
+class ReviewVerbs(OpenStore):
     """None of these waits for an import. `by` is who decides; by default, git's user or else the login."""
 
     def decide(
@@ -45,7 +47,7 @@ class ReviewVerbs(TriageVerbs):
         issues, ledger = self._filled_shelf().issues, self._ledger()
         refs = dict.fromkeys(find(issues, key) for key in keys)
         with self._db.never_waiting():
-            queue = Queue(rows_of(self.inbox("all"), issues), ledger)
+            queue = Queue(rows_of(cast(TriageVerbs, self).inbox("all"), issues), ledger)
         made: list[Choice] = []
         for ref in refs:
             asked = queue.question(str(ref))
