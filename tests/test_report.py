@@ -1,24 +1,14 @@
 """The report, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import browser  # noqa: F401
+from playwright.sync_api import expect
 
 from issuefold.web.report import write_report
 
 
-@pytest.fixture(scope="module")
-def browser(needs):
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path:
-        needs("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
-
-
 @pytest.fixture
-def opened(browser, backlog, tmp_path):
+def opened(browser, backlog, tmp_path):  # noqa: F811
     """Opens a source's report, and checks afterwards that it made no request and logged no error."""
     page = browser.new_page()
     noise = []

@@ -1,10 +1,11 @@
 """A sitting of review: the queue, the groups and the decisions of one store, for a page to call from any thread."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Event, RLock
+from threading import Event, Lock
 from typing import NamedTuple, Self
 
 from issuefold.backlog import briefing
@@ -12,7 +13,7 @@ from issuefold.backlog.keys import find
 from issuefold.backlog.progress import Progress
 from issuefold.backlog.results import Brief, Examined, Match
 from issuefold.backlog.review import views
-from issuefold.backlog.review.ledger import Choice, Ledger, person
+from issuefold.backlog.review.ledger import OF_A_MEMBER, Choice, Ledger, person
 from issuefold.backlog.review.questions import Answer, Question, Row, choices
 from issuefold.backlog.review.queue import ACTIONS, Queue
 from issuefold.backlog.review.results import Conflict, Decided
@@ -31,6 +32,7 @@ from issuefold.text.report import Report
 
 _ROWS_BEFORE, _ROWS_NEAR = 4, 30
 _MATCHES_FOUND = 20
+_FIRST_WAIT_SECONDS = 2
 
 
 class NotReadyError(IssuefoldError):
@@ -65,7 +67,8 @@ class Desk:
         self._db, self._decided = Database(Path(db)), Database(Path(db))
         for problem in share(Decisions(self._decided), team_file).problems if team_file else ():
             note(problem)
-        self._lock = RLock()
+        self._lock = Lock()
+        self._patient_until = time.monotonic() + _FIRST_WAIT_SECONDS
         self._outline: _Outline | None = None
         self._queue: Queue | None = None
         self._reading: Reading | None = None
@@ -89,12 +92,13 @@ class Desk:
 
     def queue(self, at: str | None = None, action: str | None = None) -> views.QueueView:
         """The card of `at`, or of the next row that is left after it, among the rows of this action."""
+        ref = at and self.named(at)
         with self._open() as (shelf, ledger, _):
             queue = self._filled_queue()
             left = queue.left()
             counts = Counter(queue.rows[place].item.action for place in left)
             places = [place for place in left if queue.rows[place].item.action == action] if action else left
-            start = queue.place(at or "") or 0
+            start = queue.place(ref or "") or 0
             position = next((position for position, place in enumerate(places) if place >= start), 0)
             refs = [queue.rows[places[(position + step) % len(places)]].item.ref for step in (-1, 0, 1) if places]
             asked = queue.question(refs[1]) if refs else None
@@ -133,7 +137,7 @@ class Desk:
     def decide(self, verdict: Verdict, key: str, of: str | None = None) -> list[Decided]:
         with self._open() as (shelf, ledger, _):
             ref, other = find(shelf.issues, key), find(shelf.issues, of) if of else None
-            choice = ledger.removal(ref) if verdict == "remove" else Choice(verdict, ref, other)
+            choice = ledger.on_member(verdict, ref) if verdict in OF_A_MEMBER else Choice(verdict, ref, other)
             return ledger.shown(self._shared(ledger.make(self.by, [choice])))
 
     def take_back(self, *ids: str) -> list[Decided]:
@@ -214,6 +218,8 @@ class Desk:
 
     @contextmanager
     def _open(self) -> Iterator[_Outline]:
+        # A small store is read within a moment, which is not worth a screen of its own.
+        self.ready.wait(max(0, self._patient_until - time.monotonic()))
         with self._lock, self._db.never_waiting():
             if not self._outline:
                 raise NotReadyError("The store is still being read.")
@@ -254,8 +260,8 @@ class Desk:
             self._queue = self._queue and Queue(self._queue.rows, ledger)
 
     def _take_inbox(self, rows: list[Row], reading: Reading) -> None:
-        with self._open() as (_, ledger, _):
-            self._queue = Queue(rows, ledger)
+        with self._lock:
+            self._queue = self._outline and Queue(rows, self._outline.ledger)
             former, self._reading = self._reading, reading
         if former:
             former.close()

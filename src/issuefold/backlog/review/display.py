@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from issuefold.text.blocks import Block
 from issuefold.text.boilerplate import fingerprint
 from issuefold.text.cues import is_label
 from issuefold.text.lines import Line, Run
@@ -84,15 +85,13 @@ def passages(
     shown: list[Passage] = [Passage("cut", [])] if begin > 0 else []
     above = None
     for line in displayed_lines(post.body[:end]):
-        block = post.blocks[max(0, bisect_right(starts, line.start) - 1)].kind if starts else "prose"
-        kind = _kind(line, block)
-        is_form = line.setting == "hint" or line.text == "No response"
-        is_form |= kind == "aside" and fingerprint(line.text) in boilerplate
-        if line.end < begin or (is_form and not (quoted and quoted[0] < line.end and line.start < quoted[1])):
+        block = post.blocks[max(0, bisect_right(starts, line.start) - 1)] if starts else Block("prose", "", 0, 0)
+        kind = _kind(line, block.kind)
+        is_quoted = quoted and quoted[0] < line.end and line.start < quoted[1]
+        if line.end < begin or (kind != "heading" and _is_form(line, block, boilerplate) and not is_quoted):
             continue
         found = _pieces([_clipped(run, begin) for run in line.runs], post.body, evidence, quoted)
-        marker = "picture:" if line.setting == "image" else line.marker if kind == "item" else ""
-        shown.append(Passage(kind, found, marker, starts=line.passage != above or bool(line.marker)))
+        shown.append(Passage(kind, found, _marker(line, post.body), line.passage != above or bool(line.marker)))
         above = line.passage
     return list(_tidied([*shown, *[Passage("cut", [])] * (len(post.body) > end)]))
 
@@ -104,9 +103,22 @@ def _kind(line: Line, block: str) -> PassageKind:
         return "heading"
     if line.setting == "quote":
         return "quote"
-    if line.setting in ("checkbox", "hint", "image") or block in ("template", "signature"):
+    if line.setting in ("hint", "image") or block == "signature":
         return "aside"
     return "item" if line.list_id else "text"
+
+
+def _is_form(line: Line, block: Block, boilerplate: Collection[str]) -> bool:
+    if line.setting == "hint" or line.text == "No response" or (line.setting, block.topic) == ("checkbox", "form"):
+        return True
+    # A short line that many reports hold, such as "Windows 11", is still an answer.
+    return block.kind == "template" and line.text.count(" ") > 4 and fingerprint(line.text) in boilerplate
+
+
+def _marker(line: Line, source: str) -> str:
+    if line.setting == "checkbox":
+        return "☑" if "[x]" in source[max(0, line.start - 6) : line.start].lower() else "☐"
+    return "picture:" if line.setting == "image" else line.marker.replace("-", "•")
 
 
 def _is_label(line: Line) -> bool:

@@ -20,6 +20,7 @@ MAX_NAME_CHARACTERS = 255
 MAX_NOTE_CHARACTERS = 20_000
 OF_A_PAIR = ("duplicate", "not-duplicate", "regression", "remove")
 OF_A_LABEL = ("label", "not-label")
+OF_A_MEMBER = ("canonical", "remove")
 _TICK = timedelta(microseconds=1)
 
 
@@ -86,12 +87,13 @@ class Ledger:
         ids = {undo.undoes for undo in undos}
         return [decision for decision in self.log if decision.id in ids]
 
-    def removal(self, ref: Ref, note: str | None = None) -> Choice:
-        """It is set apart from its original or, if it is that itself, from the member next to it."""
+    def on_member(self, verdict: Verdict, ref: Ref, note: str | None = None) -> Choice:
+        """A removal sets it apart from its original or, if it is that itself, from the member next to it."""
         members = self.standing.links.group(ref)
         if len(members) == 1:
-            raise IssuefoldError(f"{ref} is in no marked group; `decide not-duplicate` refuses a suggested one.")
-        return Choice("remove", ref, self.standing.links.original(ref) or members[1], note=note)
+            raise IssuefoldError(f"{ref} is in no marked group; a suggested one is first accepted or rejected.")
+        other = self.standing.links.original(ref) or members[1]
+        return Choice(verdict, ref, other if verdict == "remove" else None, note=note)
 
     def shown(self, decisions: Iterable[Decision]) -> list[Decided]:
         disputed = {decision.id for pair in self.standing.conflicts() for decision in pair}

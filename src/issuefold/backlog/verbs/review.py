@@ -7,7 +7,7 @@ from typing import cast
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.review import team_file
-from issuefold.backlog.review.ledger import Choice, Ledger
+from issuefold.backlog.review.ledger import OF_A_MEMBER, Choice, Ledger
 from issuefold.backlog.review.questions import choices
 from issuefold.backlog.review.queue import Queue, rows_of
 from issuefold.backlog.review.results import Conflict, Decided, Shared
@@ -33,10 +33,8 @@ class ReviewVerbs(OpenStore):
         issues, ledger = self._filled_shelf().issues, self._ledger()
         refs = list(dict.fromkeys(find(issues, key) for key in keys))
         other = None if of is None else find(issues, of)
-        if verdict == "canonical" and (alone := [ref for ref in refs if len(ledger.standing.links.group(ref)) == 1]):
-            raise IssuefoldError(f"{alone[0]} is in no marked group; first decide which issue is its duplicate.")
-        if verdict == "remove" and not other:
-            made = [ledger.removal(ref, note) for ref in refs]
+        if verdict in OF_A_MEMBER and not (other or labels):
+            made = [ledger.on_member(verdict, ref, note) for ref in refs]
         else:
             names = [name.strip() for name in labels] or [""]
             made = [Choice(verdict, ref, other, name or None, note=note) for ref in refs for name in names]
