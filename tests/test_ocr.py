@@ -199,6 +199,8 @@ def test_line_numbers_and_icons_are_dropped():
         "Uncaught TypeError: pages.at is not a function",
         "bash: pager: command not found",
         "Writer has stopped working",
+        "Task completed with errors",
+        "2026-03-01 12:00:01 ERROR pager: no pages",
         "12:00:01 WARN pager: the cache is nearly full",
     ],
 )
@@ -218,6 +220,9 @@ def test_a_message_is_found(line):
         "Show a warning when a file cannot be saved",
         "Send mail if the build has failed",
         "12 passed, 0 failed",
+        "A closed driver has code that we can't review or improve.",
+        "Warning: This program is protected by copyright law.",
+        "ERROR IS HERE !!!",
         "This action cannot be undone.",
         'raise TypeError("cannot read the page")',
         "except ValueError: pass",
@@ -236,6 +241,11 @@ def test_messages_come_best_first_and_once():
     text = f"warning: the font is old\nCould not print:\nThe tray is empty\n{ERROR}\n{ERROR}"
     best = [ERROR, "Could not print: The tray is empty", "warning: the font is old"]
     assert messages(Reading(text, "error")) == best
+
+
+def test_a_line_number_is_no_part_of_a_message():
+    said = ["2026-03-01 12:00:01 ERROR pager: no pages", "java.lang.NullPointerException: null"]
+    assert messages(Reading(f"21{said[0]}\n22 {said[1]}", "error")) == said
 
 
 def test_an_error_dialog_speaks_in_any_language():

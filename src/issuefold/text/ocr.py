@@ -14,7 +14,6 @@ from issuefold.errors import IssuefoldError
 from issuefold.text.layout import Piece, laid_out
 from issuefold.text.picture import open_picture
 from issuefold.text.picture_kind import kind_of
-from issuefold.text.picture_messages import messages
 from issuefold.text.screenshot import Reading
 
 # Raise the number when a picture's reading changes, so that stores read their pictures again.
@@ -32,13 +31,14 @@ _BLANK = 32
 _FAINT = 16
 _MARGIN = 8
 _LINE_HEIGHT = 48
-# Reading costs by width, so much text is read narrowed. That drops a letter now and then, so errors are read again.
-_NARROWED = 0.8
+# Narrow lettering loses letters, so a doubtful line is read again, widened.
+_SURE = 0.9
+_WIDENED = 1.4
 _LEGIBLE = 0.6
-# Widths in line heights, each about 2.5 characters: of one line, of a picture's text, and of what is not narrowed.
+# Widths in line heights, each about 2.5 characters: of one line, of a picture's text, and of what is read again.
 _LONGEST_LINE = 160
 _MOST_TEXT = 1600
-_MOST_IN_FULL = 120
+_MOST_REREAD = 60
 
 _Corners = NDArray[np.float64]
 _worker = threading.local()
@@ -53,14 +53,12 @@ def read_picture(data: bytes) -> Reading:
 
 def _pieces(picture: Image.Image) -> list[Piece]:
     pieces = []
-    boxes = _affordable(_boxes(picture))
-    room: float = _MOST_IN_FULL
-    is_much = sum(map(_length, boxes)) > room
-    for corners in boxes:
-        text, score = _recognised(picture, corners, _NARROWED if is_much else 1)
-        if is_much and room > 0 and messages(Reading(text, "interface")):
+    room: float = _MOST_REREAD
+    for corners in _affordable(_boxes(picture)):
+        score, text = _recognised(picture, corners, 1)
+        if score < _SURE and len(text) > 12 and room > 0:
             room -= _length(corners)
-            text, score = _recognised(picture, corners, 1)
+            score, text = max((score, text), _recognised(picture, corners, _WIDENED))
         if text and score >= _LEGIBLE:
             (left, _), (right, _) = corners.min(axis=0), corners.max(axis=0)
             pieces.append(Piece(text, left, right, corners[:, 1].mean(), _size(corners)[1]))
@@ -124,16 +122,16 @@ def _length(corners: _Corners) -> float:
     return min(width / height, _LONGEST_LINE)
 
 
-def _recognised(picture: Image.Image, corners: _Corners, narrowing: float) -> tuple[str, float]:
+def _recognised(picture: Image.Image, corners: _Corners, widening: float) -> tuple[float, str]:
     width, height = _size(corners)
     kept = _length(corners) * height
     starts = corners[[0, 3]]
     ends = starts + (corners[[1, 2]] - starts) * kept / width
     quad = np.concatenate([starts, ends[::-1]]).ravel().tolist()
     line = picture.transform((round(kept), round(height)), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
-    line = line.resize((round(_length(corners) * _LINE_HEIGHT * narrowing), _LINE_HEIGHT), Image.Resampling.BICUBIC)
+    line = line.resize((round(_length(corners) * _LINE_HEIGHT * widening), _LINE_HEIGHT), Image.Resampling.BICUBIC)
     read = _engine().recognize_txt([np.asarray(line)[:, :, ::-1]])
-    return " ".join(read.txts[0].split()), float(read.scores[0])
+    return float(read.scores[0]), " ".join(read.txts[0].split())
 
 
 def _engine() -> Any:

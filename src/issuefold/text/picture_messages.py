@@ -11,6 +11,7 @@ _FAILURE = re.compile(
     r"|\b(?:error|exception|problem) (?:has )?(?:occurr?ed|while|was thrown)|\w (?:does ?n[o'’]t|did not) exist"
     r"|\b(?:encountered|there was) an? (?:\w+ )?(?:error|problem)|\w did not (?:finish|complete|respond|start|load)"
     r"|\w is (?:not (?:responding|defined|recognized|a valid|a function)|damaged|corrupt|invalid)|\w not found\b"
+    r"|\b(?:completed|finished) with errors|\breported an error|^\[Err\] "
     r"|^error \w+ing \w|(?:^|: )(?:invalid|unexpected|illegal|unsupported|unhandled) \w+.? \S|\bundefined reference",
     re.I,
 )
@@ -21,7 +22,9 @@ _STOCK_FAILURE = re.compile(
     r"|40\d:? \(?(?:not found|forbidden|unauthorized|bad request))",
     re.I,
 )
-_WARNING = re.compile(r"(?:^|: |\d |\] |\[)(?:WARN(?:ING)?[\s\]:]|\w*[Ww]arning(?: [A-Z]+\d+)?: ).*\w \w")
+_WARNING = re.compile(
+    r"(?:^|: |\d |\] |\[)(?:WARN(?:ING)?(?:[\]:]| +[\w.]*[\[.:])|\w*[Ww]arning(?: [A-Z]+\d+)?: ).*\w \w"
+)
 _NAMED_ERROR = re.compile(r"(?:Error|Exception)\b(?: ?[(\[]|$)")
 _THROWN = re.compile(r"(?:^|: |\" |Uncaught )(?:[a-z]\w*\.)+\w+(?:Error|Exception)$|(?:Error|Exception) ?\[\w+\]: ")
 _NO_STATEMENT = re.compile(
@@ -32,6 +35,8 @@ _NO_STATEMENT = re.compile(
     r"|(?i:(?:if|when|unless|show|hide|ignore|retry|re-?run|stop|continue|notify|log|use|on error|note|tip)\b[ :])"
     r"|.*\b(?i:if|unless|whether|in case)\b[^.:]*\b(?i:fail|can ?not|can't|not |error|invalid)"
     r"|[^.:]*\?$|.*\b(?:0 failed|(?i:failed|errors?): ?\d+(?: ?[(,%]|$))|.*(?i:can ?not|can['’]t) be undone"
+    # A description, a licence, or a note drawn on the picture
+    r"|.*\b(?:that|which|who) (?:\w+ ){0,2}can(?: ?not|['’]t)|You (?:can|may) (?!not)|.*\b[Cc]opyright\b|[^a-z:]*!$"
 )
 _ERROR_TITLE = re.compile(
     r"\W*(?:\w+ )?(?:error|warning|erreur|fehler|errore|erro|błąd|错误|錯誤|エラー)!?(?: [-—–] .{1,30})?$", re.I
@@ -39,11 +44,13 @@ _ERROR_TITLE = re.compile(
 _BUTTON = re.compile(r"\W*\w?(?:OK|Ok|Close|Retry|Dismiss|Aceptar|Fermer|确定|確定)\W*$")
 _PLAIN_WORD = re.compile(r"\b[a-zà-ÿ]{2,}\b|[一-鿿ぁ-ヿ]{2}")
 _DIALOG_LINES = 8
+# A log viewer's line number, read as part of the line.
+_LINE_NUMBER = re.compile(r"^\d{1,5} ?(?=\d{4}-\d\d-\d\d|[a-z]+\.[a-z]+\.)")
 
 
 def messages(reading: Reading) -> list[str]:
     """The lines that state an error or a warning: a program's own errors, then failures in words, then warnings."""
-    lines = [line[: cues.LOOK] for line in reading.text.split("\n")]
+    lines = [_LINE_NUMBER.sub("", line[: cues.LOOK]) for line in reading.text.split("\n")]
     ranks: dict[str, int] = {}
     at = 0
     while at < len(lines):
