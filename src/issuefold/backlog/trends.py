@@ -15,7 +15,8 @@ from issuefold.duplicates.groups import Grouping, canonical_first
 from issuefold.issue import NO_DATE, DuplicateLink, Ref, State
 from issuefold.store.issues import Listing
 
-LATELY_DAYS = 30
+# The shortest of these in which some group grew counts as lately.
+_LATELY_DAYS = (30, 90, 365)
 _KINDS_RECIPE = "named kind 1"
 _MAX_PERIODS = 48
 _GROUPS_CHARTED = 8
@@ -37,7 +38,7 @@ class Period(Struct):
 
 
 class GroupSize(Struct):
-    """A group, by its canonical issue. `lately` counts the reports that joined it in the tracker's last 30 days."""
+    """A group, by its canonical issue. `lately` counts the reports that joined it in the days that `Trends` names."""
 
     key: str
     ref: str
@@ -57,28 +58,31 @@ class GroupSize(Struct):
 
 
 class Trends(Struct):
-    """`unit` is the length of a period. `until` is when the newest issue was filed."""
+    """`unit` is the length of a period. Lately is `lately_days` up to `until`, when the newest issue was filed."""
 
     unit: str
     periods: list[Period]
     until: datetime | None
     most_duplicated: list[GroupSize]
     growing: list[GroupSize]
-    lately_days: int = LATELY_DAYS
+    lately_days: int
 
 
 class Tally(NamedTuple):
-    """A group, as far as the listing tells."""
+    """A group, as far as the listing tells. `ages` are those of its later reports, in days."""
 
     marked: list[Listing]
     suggested: list[Listing]
     is_open: bool
-    lately: int
+    ages: list[int]
     last: datetime
 
     @property
     def size(self) -> int:
         return len(self.marked) + len(self.suggested)
+
+    def newer_than(self, days: int) -> int:
+        return sum(age < days for age in self.ages)
 
 
 def trends(shelf: Shelf, marked: Marked, scopes: Sequence[str]) -> Trends:
@@ -113,36 +117,35 @@ class History:
             if firm and len(entries) > 1:
                 originals = [entry for entry in firm if entry.ref not in links] or firm
                 is_open = any(entry.state == "open" for entry in originals)
-                lately = sum(self._is_recent(entry) for entry in entries[1:])
+                ages = [(self._until - e.created).days for e in entries[1:] if e.created and self._until]
                 loose = [entry for entry in entries if entry.ref in guessed]
-                found.append(Tally(firm, loose, is_open, lately, _filed(entries[-1])))
+                found.append(Tally(firm, loose, is_open, ages, _filed(entries[-1])))
         return sorted(found, key=lambda tally: (tally.is_open, tally.size, tally.last), reverse=True)
 
     def sizes(
-        self, shelf: Shelf, links: Mapping[Ref, list[DuplicateLink]], tallies: Iterable[Tally]
+        self, shelf: Shelf, links: Mapping[Ref, list[DuplicateLink]], tallies: Iterable[Tally], days: int = 0
     ) -> Iterator[GroupSize]:
         for tally in tallies:
             if issues := [issue for entry in tally.marked if (issue := shelf.issues.get(entry.ref))]:
                 first = canonical_first(issues, links)[0]
                 yield GroupSize(
                     *(first.ref.key, str(first.ref), first.title, first.url, first.state, self._kind(tally)),
-                    *(len(tally.marked), len(tally.suggested), tally.lately),
+                    *(len(tally.marked), len(tally.suggested), tally.newer_than(days)),
                     last=None if tally.last == NO_DATE else tally.last,
                     private=first.private,
                 )
 
     def trends(self, shelf: Shelf, links: Mapping[Ref, list[DuplicateLink]], tallies: list[Tally]) -> Trends:
         bugs = (tally for tally in tallies if tally.is_open and self._kind(tally) in ("bug", None))
-        growing = sorted((tally for tally in tallies if tally.lately), key=lambda tally: -tally.lately)
-        most, grown = (list(islice(self.sizes(shelf, links, some), _GROUPS_CHARTED)) for some in (bugs, growing))
-        return Trends(self._unit, self._periods, self._until, most, grown)
+        youngest = min((age for tally in tallies for age in tally.ages), default=0)
+        days = next((days for days in _LATELY_DAYS if youngest < days), _LATELY_DAYS[-1])
+        growing = sorted((t for t in tallies if t.newer_than(days)), key=lambda tally: -tally.newer_than(days))
+        most, grown = (list(islice(self.sizes(shelf, links, some, days), _GROUPS_CHARTED)) for some in (bugs, growing))
+        return Trends(self._unit, self._periods, self._until, most, grown, days)
 
     def _kind(self, tally: Tally) -> str | None:
         votes = Counter(kind for entry in tally.marked if (kind := self._kinds.get(entry.id)))
         return max(votes, key=votes.__getitem__, default=None)
-
-    def _is_recent(self, entry: Listing) -> bool:
-        return bool(entry.created and self._until and (self._until - entry.created).days < LATELY_DAYS)
 
     def _over_time(self) -> tuple[str, list[Period]]:
         dated = [(entry.created.date(), self._kinds.get(entry.id)) for entry in self.listing.values() if entry.created]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from issuefold.backlog.trends import Trends
 
-_GRID_LINES = 4
+_GRID_LINES = 5
 _DATES_SHOWN = 5
 
 

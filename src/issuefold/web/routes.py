@@ -87,7 +87,7 @@ def application(desk: Desk) -> Starlette:
         "/search": screens.search,
         "/check": lambda _: screens.page("check", most=MAX_PICTURES, size=MAX_PICTURE_BYTES),
         "/picture": screens.picture,
-        "/status": lambda _: _json({**desk.work._asdict(), "ready": desk.ready.is_set()}),
+        "/status": lambda _: screens.status(),
         "/review.css": _asset("text/css", "shared.css", "review/review.css"),
         "/review.js": _asset("text/javascript", "review/review.js", "review/check.js"),
     }
@@ -146,6 +146,10 @@ class _Screens:
         if isinstance(error, NotReadyError):
             return self.page("waiting", message=message)
         return self.page("problem", status, message=message)
+
+    def status(self) -> Response:
+        desk = self._desk
+        return _json({**desk.work._asdict(), "outlined": bool(desk.scopes), "ready": desk.ready.is_set()})
 
     def queue(self, query: Query) -> Response:
         return self.page("queue", queue=self._desk.queue(query.key, query.action), action=query.action)

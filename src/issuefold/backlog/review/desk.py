@@ -72,6 +72,7 @@ class Desk:
         self._outline: _Outline | None = None
         self._queue: Queue | None = None
         self._reading: Reading | None = None
+        self._known_to_inbox: set[str] = set()
         self._stock = Stock(Path(db), encoder, note, self._take_outline, self._take_inbox)
         self._stock.start()
 
@@ -106,7 +107,7 @@ class Desk:
                 raise NotReadyError("The store has changed, and is being read again.")
             first = max(0, position - _ROWS_BEFORE)
             return views.QueueView(
-                card=asked and views.card(shelf, asked, ledger.standing.links.group(asked.other or asked.row.ref)),
+                card=asked and views.card(shelf, asked, ledger.standing.links),
                 near=[queue.rows[place].item for place in places[first : first + _ROWS_NEAR]],
                 position=position + 1,
                 total=len(places),
@@ -142,10 +143,11 @@ class Desk:
 
     def take_back(self, *ids: str) -> list[Decided]:
         """Undoes these decisions, or else one's own last act, and returns what was undone."""
-        with self._open() as (_, ledger, _):
+        with self._open() as (_, ledger, history):
             undone = ledger.undone_by(self._shared(ledger.take_back(self.by, ids)))
-            if any(self._queue and self._queue.place(str(decision.issue)) is None for decision in undone):
-                # It was decided before the inbox was read, so its row has yet to be made.
+            earlier = [history.listing.get(said.issue) for said in undone if said.id in self._known_to_inbox]
+            if any(entry and entry.state == "open" for entry in earlier):
+                # The inbox was read with that decision in force, so its suggestion has yet to be made.
                 self._stock.read_again()
             return ledger.shown(undone)
 
@@ -222,18 +224,18 @@ class Desk:
         self.ready.wait(max(0, self._patient_until - time.monotonic()))
         with self._lock, self._db.never_waiting():
             if not self._outline:
-                raise NotReadyError("The store is still being read.")
+                raise NotReadyError("The store is being read.")
             self._outline.ledger.catch_up()
             yield self._outline
 
     def _filled_queue(self) -> Queue:
         if not self._queue:
-            raise NotReadyError("The inbox is still being prepared.")
+            raise NotReadyError("The inbox is being prepared.")
         return self._queue
 
     def _warm(self) -> Reading:
         if not self._reading:
-            raise NotReadyError("The search index is still being built.")
+            raise NotReadyError("The search index is being built.")
         return self._reading
 
     def _question(self, shelf: Shelf, key: str) -> Question:
@@ -261,7 +263,9 @@ class Desk:
 
     def _take_inbox(self, rows: list[Row], reading: Reading) -> None:
         with self._lock:
-            self._queue = self._outline and Queue(rows, self._outline.ledger)
+            if self._outline:
+                self._queue = Queue(rows, self._outline.ledger)
+                self._known_to_inbox = {decision.id for decision in self._outline.ledger.log}
             former, self._reading = self._reading, reading
         if former:
             former.close()

@@ -99,7 +99,7 @@ class Stock(Progress):
         if self._is_stopped:
             raise _StoppedError
         if self.work.task:
-            self.work = Work(task, done, total) if done < total else Work("Preparing the inbox")
+            self.work = Work(task, done, total) if done < total else Work("Putting it together")
 
     def note(self, message: str) -> None:
         self._note(message)

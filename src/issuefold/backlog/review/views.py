@@ -1,18 +1,18 @@
 """What a person needs to see in order to decide."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from issuefold.backlog.briefing import standing
-from issuefold.backlog.results import Brief, InboxItem, Member, member_fields
+from issuefold.backlog.results import Brief, InboxItem, Match, Member, member_fields
 from issuefold.backlog.review import display
 from issuefold.backlog.review.display import Evidence, Passage, Piece, Span
+from issuefold.backlog.review.links import Links
 from issuefold.backlog.review.questions import Question
 from issuefold.backlog.review.results import Decided
 from issuefold.backlog.shelf import Shelf
-from issuefold.issue import Issue, Ref, Role
+from issuefold.issue import DuplicateLink, Issue, Ref, Role
 from issuefold.text.report import Post, Report
 
 _LATEST_COMMENTS = 3
@@ -56,13 +56,18 @@ class ShownIssue(NamedTuple):
 
 
 class Card(NamedTuple):
-    """A question with its issues. `other` is absent where the store lacks it, and `group` counts its reports."""
+    """A question with its issues. `other` is absent where the store lacks it, and `group` counts its reports.
+
+    `match` is the row's, if it speaks of that group; `mark` is the tracker's word that they are duplicates.
+    """
 
     asked: Question
     report: ShownIssue
     other: ShownIssue | None
     group: int
     burst: list[Member]
+    match: Match | None
+    mark: DuplicateLink | None
 
 
 class QueueView(NamedTuple):
@@ -115,9 +120,11 @@ def shown(
     )
 
 
-def card(shelf: Shelf, asked: Question, group: Sequence[Ref]) -> Card:
+def card(shelf: Shelf, asked: Question, links: Links) -> Card:
     item, other = asked.row.item, asked.other
-    evidence = Evidence(item.match.evidence if item.match and other else ())
+    group = links.group(other) if other else []
+    match = item.match if item.match and item.match.ref in map(str, group) else None
+    evidence = Evidence(match.evidence if match else ())
     known = {member.ref: member for member in (item, *item.burst)}
     burst = [known[str(ref)] for ref in asked.reports if asked.form == "burst"]
     # Someone may have asked or answered already.
@@ -128,6 +135,8 @@ def card(shelf: Shelf, asked: Question, group: Sequence[Ref]) -> Card:
         shown(shelf, other, evidence, comments=comments) if other and other in shelf.issues else None,
         len(group),
         burst,
+        match,
+        next((link for link in links.of.get(asked.row.ref, ()) if link.target), None),
     )
 
 

@@ -7,7 +7,6 @@ const TOAST_MS = 6000;
 const WAITING_MS = 700;
 let isBusy = false;
 let toastTimer;
-let waitingTimer;
 
 async function request(path, body) {
   const sent = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -65,16 +64,24 @@ function arrive() {
   for (const time of all("time[datetime]")) {
     time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   }
+  for (const listing of all(".side pre")) listing.scrollTop = (one("mark.is-error", listing)?.offsetTop ?? 0) - 24;
   if (!card) one("main mark.is-quote")?.scrollIntoView({ block: "center" });
-  clearTimeout(waitingTimer);
-  if (one("#screen").dataset.screen === "waiting") waitingTimer = setTimeout(keepWaiting, WAITING_MS);
+  if (one("#task")) setTimeout(keepWaiting, WAITING_MS);
   showTogether();
 }
 
 async function keepWaiting() {
+  const work = await request("/status").then((response) => response.json(), () => null);
+  const isOver = work && (work.ready || work.failure || work.outlined !== (one("#task").dataset.outlined === "true"));
   // Swapping the screen would take away what is being typed.
-  if (!document.activeElement.matches("input")) await show(location.href).catch(() => {});
-  if (one("#screen").dataset.screen === "waiting") arrive();
+  if (isOver && !document.activeElement.matches("input")) return alone(() => show(location.href));
+  if (work) {
+    const counts = work.total ? `: ${work.done.toLocaleString("en")} of ${work.total.toLocaleString("en")}` : "";
+    one("#task").textContent = work.task + counts;
+    if (work.total) one("progress").value = work.done / work.total;
+    else one("progress").removeAttribute("value");
+  }
+  setTimeout(keepWaiting, WAITING_MS);
 }
 
 function ticks() {
