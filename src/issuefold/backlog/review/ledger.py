@@ -15,6 +15,7 @@ from issuefold.backlog.review.standing import Standing, Tracker
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Ref
 from issuefold.store.decisions import Decision, Decisions, Verdict, in_order
+from issuefold.trackers import entry
 
 MAX_NAME_CHARACTERS = 255
 MAX_NOTE_CHARACTERS = 20_000
@@ -150,7 +151,7 @@ def flaw(decision: Decision) -> str | None:
 
 def person(by: str | None) -> str:
     """The name that decisions are made under: the given one, or else git's, or else the login's."""
-    return " ".join((by or "").encode(errors="replace").decode().split()) or _own_name()
+    return entry.line(by) or _own_name()
 
 
 @cache

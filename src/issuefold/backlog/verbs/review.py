@@ -15,6 +15,7 @@ from issuefold.backlog.verbs.opened import OpenStore
 from issuefold.backlog.verbs.triaging import TriageVerbs
 from issuefold.errors import IssuefoldError
 from issuefold.store.decisions import Decisions, Verdict
+from issuefold.trackers import entry
 
 
 class ReviewVerbs(OpenStore):
@@ -32,11 +33,11 @@ class ReviewVerbs(OpenStore):
         """Saves one verdict on each of these issues. `of` is the other issue of a pair."""
         issues, ledger = self._filled_shelf().issues, self._ledger()
         refs = list(dict.fromkeys(find(issues, key) for key in keys))
-        other = None if of is None else find(issues, of)
+        other, note = None if of is None else find(issues, of), entry.text(note) or None
         if verdict in OF_A_MEMBER and not (other or labels):
             made = [ledger.on_member(verdict, ref, note) for ref in refs]
         else:
-            names = [name.strip() for name in labels] or [""]
+            names = [entry.line(name) for name in labels] or [""]
             made = [Choice(verdict, ref, other, name or None, note=note) for ref in refs for name in names]
         return ledger.shown(ledger.make(by, made))
 
@@ -53,7 +54,9 @@ class ReviewVerbs(OpenStore):
                 raise IssuefoldError(f"The inbox suggests nothing for {ref}; `issuefold decide list` shows decisions.")
             asked = asked if ref == asked.row.ref else asked._replace(reports=[ref])
             made += choices(asked, "accept" if accept else "reject")
-        return ledger.shown(ledger.make(by, [one._replace(note=note or one.note) for one in dict.fromkeys(made)]))
+        return ledger.shown(
+            ledger.make(by, [one._replace(note=entry.text(note) or one.note) for one in dict.fromkeys(made)])
+        )
 
     def take_back(self, *ids: str, by: str | None = None) -> list[Decided]:
         """Undoes these decisions, or else the last act of `by`, and returns what was undone."""

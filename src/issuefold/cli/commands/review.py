@@ -67,7 +67,7 @@ def serve(
 @app.command(no_args_is_help=True)
 def decide(
     what: Annotated[What, Argument(metavar="WHAT", show_default=False)],
-    subjects: Annotated[list[str] | None, Argument(metavar="[KEY... | ID... | FILE]", show_default=False)] = None,
+    subjects: Annotated[list[str] | None, Argument(metavar="KEY|ID|FILE", show_default=False)] = None,
     of: Annotated[str | None, Option(metavar="KEY", help="The other issue of a pair.")] = None,
     label: Annotated[list[str] | None, Option(metavar="NAME", help="A label; repeat it for more.")] = None,
     note: Annotated[str | None, Option(metavar="WORDS", help="A reason, or the reply that asks for details.")] = None,
