@@ -7,3 +7,7 @@ class IssuefoldError(Exception):
 
 class BadRecordError(IssuefoldError):
     """One record is unusable; the others in its file may be fine."""
+
+
+class NotAnIssueError(BadRecordError):
+    """A record, or a whole file, is about something else than issues."""

@@ -12,8 +12,11 @@ State = Literal["open", "closed"]
 
 JIRA_KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 NO_DATE = datetime.min.replace(tzinfo=UTC)
-_FORGE_PATH = re.compile(r"/(?:api/v3/)?(?:repos/)?(.+?/.+?)(?:/-)?/(?:issues|pull)/(\d+)\b")
+# What issuefold's own comments start with.
+OWN_COMMENT = "<!-- issuefold "
+_FORGE_PATH = re.compile(r"/(?:api/v3/)?(?:repos/)?(.+?/.+?)(?:/-)?/(?:issues|pull|work_items)/(\d+)\b")
 _JIRA_PATH = re.compile(rf"/browse/({JIRA_KEY.pattern})", re.I)
+_BUG_QUERY = re.compile(r"(?:^|&)id=(\d+)")
 
 
 class Ref(Struct, frozen=True, order=True):
@@ -35,7 +38,7 @@ class Ref(Struct, frozen=True, order=True):
 
     @property
     def scope(self) -> str:
-        """What a search spans: one repository, or one whole Jira site."""
+        """What a search spans: one repository, or one whole Jira or Bugzilla site."""
         if self.is_site_wide:
             return self.site
         return "/".join(filter(None, (self.site, self.project)))
@@ -57,6 +60,8 @@ class Ref(Struct, frozen=True, order=True):
 
     @classmethod
     def from_url(cls, url: str) -> "Ref | None":
+        if "//" not in url:
+            return None
         try:
             parts = urlsplit(url)
         except ValueError:
@@ -66,6 +71,8 @@ class Ref(Struct, frozen=True, order=True):
             return cls.of(site, found[1], found[2])
         if site and (found := _JIRA_PATH.search(parts.path[:500])):
             return cls.of(site, "", found[1].upper())
+        if site and parts.path.endswith("/show_bug.cgi") and (found := _BUG_QUERY.search(parts.query[:500])):
+            return cls.of(site, "", found[1])
         return None
 
     def resolve(self, mention: str) -> "Ref":
@@ -90,6 +97,8 @@ class Ref(Struct, frozen=True, order=True):
             return other.key
         if other.is_site_wide:
             return f"https://{other.site}/browse/{other.key}"
+        if other.site and not other.project and other.key.isdigit():
+            return f"https://{other.site}/show_bug.cgi?id={other.key}"
         if other.site == self.site:
             return f"{other.project}#{other.key}"
         return f"{other.site or 'github.com'}/{other.project}#{other.key}"
@@ -107,7 +116,8 @@ class Comment(Struct, frozen=True):
 
     @property
     def is_public(self) -> bool:
-        return not (self.private or self.hidden)
+        """Whether it may be read and quoted. What issuefold itself posted is no one's word."""
+        return not (self.private or self.hidden or self.body.startswith(OWN_COMMENT))
 
 
 class DuplicateLink(Struct, frozen=True):
@@ -163,4 +173,4 @@ def filing_order(ref: Ref, created: datetime | None) -> tuple[datetime, int, Ref
 
 def code_fence(code: str) -> str:
     """A Markdown fence that nothing in `code` closes."""
-    return "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
+    return max(re.findall("```+", code), key=len) + "`" if "```" in code else "```"

@@ -1,166 +1,161 @@
 """Brings files into the store, each one whole or not at all."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from issuefold.backlog import keys
+from issuefold.backlog import keys, merging
+from issuefold.backlog.intake import Intake, Tally
 from issuefold.backlog.progress import Progress
-from issuefold.backlog.results import Imported
-from issuefold.errors import IssuefoldError
-from issuefold.issue import NO_DATE, DuplicateLink, Issue, Ref
+from issuefold.errors import IssuefoldError, NotAnIssueError
+from issuefold.issue import DuplicateLink, Ref
 from issuefold.store.database import Database
 from issuefold.store.issues import Issues
+from issuefold.trackers.columns import Columns
 from issuefold.trackers.dates import DateOrder
-from issuefold.trackers.entry import CommentEntry, IssueEntry, LinkEntry, Skipped
-from issuefold.trackers.files import SourceFile, files_in
+from issuefold.trackers.entry import IssueEntry
+from issuefold.trackers.files import NO_HOME, Reading, SourceFile
+from issuefold.trackers.folders import files_in
 
-_MIN_STRANGERS = 3
-
-
-@dataclass
-class _Tally:
-    """Compares each issue's first and last state, since a file may give one issue twice."""
-
-    before: dict[Ref, int | None] = field(default_factory=dict)
-    after: dict[Ref, int] = field(default_factory=dict)
-    links: list[LinkEntry] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    skipped: int = 0
-    known: int = 0
-    strangers: int = 0
-
-    def absorb(self, later: "_Tally") -> None:
-        for ref, state in later.before.items():
-            self.before.setdefault(ref, state)
-        self.after |= later.after
-        self.links += later.links
-        self.problems += later.problems
-        self.skipped += later.skipped
+STANDARD_INPUT = Path("-")
+_RECORDS_THAT_TELL_THE_HOME = 1000
+_ENOUGH_TWINS = 20
 
 
 class Importer:
-    def __init__(self, db: Database, progress: Progress, project: str | None, date_order: DateOrder | None) -> None:
+    def __init__(
+        self,
+        db: Database,
+        progress: Progress,
+        project: str | None,
+        date_order: DateOrder | None,
+        columns: Mapping[str, str] | None = None,
+    ) -> None:
+        self.tally = Tally()
+        self.has_succeeded = False
         self._db = db
         self._issues = Issues(db)
         self._progress = progress
-        self._home = keys.home(project or "")
-        self._date_order = date_order
+        self._reading = Reading(keys.home(project or ""), date_order, Columns(columns))
         self._report_files: dict[Ref, Path] = {}
 
-    def run(self, sources: Sequence[Path]) -> Imported:
-        total = _Tally()
-        paths = [path for source in sources for path in files_in(source)]
-        refusals = []
-        for path in paths:
-            try:
-                with self._db.transaction():
-                    tally = self._file(path)
-                total.absorb(tally)
-            except IssuefoldError as error:
-                refusals.append(str(error))
-        if paths and len(refusals) == len(paths):
-            raise IssuefoldError("\n".join(refusals))
+    def run(self, sources: Sequence[Path]) -> None:
+        """A file that is refused becomes one of the tally's problems."""
+        for source in sources:
+            if source != STANDARD_INPUT and source.is_dir():
+                self._folder(source)
+            elif refusal := self._try(source):
+                self.tally.problems.append(str(refusal))
         with self._db.transaction():
-            linked = self._listed_links(total)
-        added = sum(state is None for state in total.before.values())
-        changed = linked | {ref for ref, state in total.before.items() if state != total.after[ref]}
-        unchanged = len(total.after.keys() - changed)
-        scopes = sorted({ref.scope for ref in total.after.keys() | linked})
-        return Imported(added, len(changed) - added, unchanged, total.skipped, refusals + total.problems, scopes)
+            self._listed_links()
 
-    def _file(self, path: Path) -> _Tally:
-        tally = _Tally()
-        source = SourceFile(path, self._home, self._date_order)
-        task, size = f"Importing {path.name}", path.stat().st_size + 1
-        held = set()
+    def _folder(self, folder: Path) -> None:
+        paths = files_in(folder)
+        foreign = []
+        for path in self._progress.each(f"Importing {folder.name}", paths) if len(paths) > 20 else paths:
+            refusal = self._try(path, is_quiet=len(paths) > 20)
+            if isinstance(refusal, NotAnIssueError):
+                foreign.append((path, refusal))
+            elif refusal:
+                self.tally.problems.append(str(refusal))
+        if len(foreign) == len(paths):
+            self.tally.problems.append(str(foreign[0][1]))
+        elif foreign:
+            names = ", ".join(path.name for path, _ in foreign[:5]) + ", ..." * (len(foreign) > 5)
+            self._progress.note(f"{folder}: passed over what holds no issues ({names}).")
+
+    def _try(self, path: Path, *, is_quiet: bool = False) -> IssuefoldError | None:
+        try:
+            with _rereadable(path) as (content, shown), self._db.transaction():
+                tally = self._file(content, shown, Progress() if is_quiet else self._progress)
+        except IssuefoldError as error:
+            return error
+        self.tally.absorb(tally)
+        self.has_succeeded = True
+        return None
+
+    def _file(self, content: Path, path: Path, progress: Progress) -> Tally:
+        intake = Intake(self._db, lambda message: self._progress.note(f"{path}: {message}"))
+        source = SourceFile(content, self._reading._replace(home=self._home(content, path)), intake.known, path)
+        task, size = f"Importing {path.name}", content.stat().st_size + 1
         try:
             for count, entry in enumerate(source.entries()):
                 if count % 200 == 0:
-                    self._progress.advance(task, source.bytes_read, size)
-                if isinstance(entry, IssueEntry):
-                    self._issue(entry, path, tally)
-                elif isinstance(entry, CommentEntry):
-                    self._issues.hold_comment(entry.ref, entry.comment)
-                    held.add(entry.ref)
-                elif isinstance(entry, LinkEntry):
-                    tally.links.append(entry)
-                elif isinstance(entry, Skipped):
-                    tally.skipped += 1
-                    tally.problems += [f"{entry.problem}."] if entry.problem else []
+                    progress.advance(task, source.bytes_read, size)
+                if isinstance(entry, IssueEntry) and entry.shape == "report":
+                    entry.ref = self._report_ref(entry.ref, path)
+                intake.take(entry)
         finally:
-            self._progress.advance(task, size, size)
-        if tally.strangers >= _MIN_STRANGERS and tally.strangers * 2 > tally.known:
+            progress.advance(task, size, size)
+        if intake.is_another_trackers:
             raise IssuefoldError(
                 f"{path} has keys that belong to other issues in the store; "
                 "import it with --project NAME to keep the two apart."
             )
-        for issue, comments in self._issues.release_comments():
-            thread = {comment.id or comment: comment for comment in (*issue.comments, *comments)}
-            ordered = sorted(thread.values(), key=lambda comment: comment.created or NO_DATE)
-            self._put(issue, replace(issue, comments=tuple(ordered)), tally)
-        if waiting := len(held - tally.after.keys()):
+        if waiting := intake.join_comments():
             self._progress.note(f"{path}: comments on {waiting:,} issues are kept until those issues are imported.")
-        return tally
+        if source.advice:
+            self._progress.note(f"{path}: {source.advice}")
+        return intake.tally
 
-    def _issue(self, entry: IssueEntry, path: Path, tally: _Tally) -> None:
-        ref, fields = entry.ref, entry.fields
-        if entry.shape == "report" and self._report_files.setdefault(ref, path) != path:
-            ref = replace(ref, key=path.as_posix())
-        old = self._issues.get(ref)
-        if old and (old.url or ref in tally.before) and _is_namesake(old, replace(old, **fields)):
-            # Archives hold transferred issues under the number that they had elsewhere.
-            ref = replace(ref, key=f"{ref.key}~{fields['created']:%Y%m%d}")
-            self._progress.note(f"{path}: two different issues are both {entry.ref}; one is kept as {ref}.")
-            old = self._issues.get(ref)
-        if old and old.updated and fields.get("updated") and fields["updated"] < old.updated:
-            # An older export may fill in what a thinner one left out, but undoes nothing.
-            fields = {
-                name: fields[name]
-                for name in ("title", "body", "comments")
-                if name in fields and not getattr(old, name)
-            }
-        new = replace(old or Issue(ref), **fields)
-        if old and ref not in tally.before and not (old.url or ref.is_site_wide):
-            tally.known += 1
-            tally.strangers += _strangeness(old, new)
-        if self._put(old, new, tally):
-            self._issues.put_raw(ref, entry.shape, entry.raw)
-        for name, file in entry.image_files.items():
-            self._issues.put_image_file(ref, name, file)
+    def _report_ref(self, ref: Ref, path: Path) -> Ref:
+        """Two reports with one name keep apart."""
+        return ref if self._report_files.setdefault(ref, path) == path else replace(ref, key=path.as_posix())
 
-    def _put(self, old: Issue | None, new: Issue, tally: _Tally) -> bool:
-        tally.before.setdefault(new.ref, hash(old) if old else None)
-        tally.after[new.ref] = hash(new)
-        if new != old:
-            self._issues.put(new)
-        return new != old
+    def _home(self, content: Path, path: Path) -> Ref:
+        """An export that names no project belongs to the one that has its issues under the same keys."""
+        if self._reading.home != NO_HOME or not self._issues.has_scopes_but(""):
+            return self._reading.home
+        votes: Counter[Ref] = Counter()
+        with closing(SourceFile(content, self._reading, shown=path).entries()) as entries:
+            for entry in islice(entries, _RECORDS_THAT_TELL_THE_HOME):
+                if not isinstance(entry, IssueEntry):
+                    continue
+                if entry.ref.scope or max(map(abs, votes.values()), default=0) >= _ENOUGH_TWINS:
+                    break
+                for ref in self._issues.with_key(entry.ref.key):
+                    if ref.scope:
+                        home = Ref(ref.site, "" if ref.is_site_wide else ref.project, "")
+                        votes[home] += 1 if merging.is_same(self._issues[ref], entry) else -1
+        return next((home for home, lead in votes.most_common(1) if lead > 0), NO_HOME)
 
-    def _listed_links(self, total: _Tally) -> set[Ref]:
-        linked = set()
-        for row in total.links:
+    def _listed_links(self) -> None:
+        tally = self.tally
+        for row in tally.links:
             try:
-                source = keys.find(self._issues, row.duplicate, prefer=total.after)
-                target = source.resolve(row.original) if row.original else None
-                if self._issues.put_listed_link(DuplicateLink(source, target, known=self._issues[source].closed)):
-                    linked.add(source)
+                source = keys.find(self._issues, row.duplicate, prefer=tally.scopes)
             except IssuefoldError as error:
-                total.skipped += 1
-                total.problems.append(f"{row.place}: {error}")
-        return linked
+                tally.skipped += 1
+                tally.problems.append(f"{row.place}: {error}")
+                continue
+            if stored := self._issues.with_id(source):
+                number, issue = stored
+                target = source.resolve(row.original) if row.original else None
+                tally.read.add(number)
+                tally.scopes.add(source.scope)
+                if self._issues.put_listed_link(DuplicateLink(source, target, known=issue.closed)):
+                    tally.before[number], tally.after[number] = hash(issue), None
 
 
-def _is_rewritten(old: Issue, new: Issue) -> bool:
-    return old.title != new.title and not (old.body and old.body == new.body)
-
-
-def _is_namesake(old: Issue, new: Issue) -> bool:
-    """Whether a record under a known key is another issue, and no edit of that one."""
-    return bool(old.created and new.created and old.created.date() != new.created.date()) and _is_rewritten(old, new)
-
-
-def _strangeness(old: Issue, new: Issue) -> int:
-    """Without dates, one rewritten issue proves nothing, but many do."""
-    return _MIN_STRANGERS * _is_namesake(old, new) if old.created and new.created else _is_rewritten(old, new)
+@contextmanager
+def _rereadable(path: Path) -> Iterator[tuple[Path, Path]]:
+    """A file with the content, and the path to call it by. A pipe can be read only once, so it is copied."""
+    if path != STANDARD_INPUT and path.is_file():
+        yield path, path
+        return
+    if path != STANDARD_INPUT and not path.exists():
+        raise IssuefoldError(f"There is no file or folder {path}.")
+    if path == STANDARD_INPUT and (sys.stdin is None or sys.stdin.isatty()):
+        raise IssuefoldError("Nothing is piped to standard input; try `gh issue list ... | issuefold import -`.")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "input")
+        with copy.open("wb") as target, sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as pipe:
+            shutil.copyfileobj(pipe, target)
+        yield copy, Path("stdin") if path == STANDARD_INPUT else path

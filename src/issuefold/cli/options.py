@@ -22,6 +22,24 @@ Project = Annotated[
     Option(metavar="NAME", help="The project (a name, owner/repo or URL) of records that name none."),
 ]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read a date such as 01/02/2026.")]
+Column = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FIELD=HEADING", help="The column that holds a field, such as title=Headline. Repeat it for others."
+    ),
+]
+Since = Annotated[
+    str | None,
+    Option(metavar="WHEN", help="From a tracker, fetch only issues changed since then: 90d, 2y or 2026-03-01."),
+]
+Images = Annotated[
+    bool | None,
+    Option(
+        "--images/--no-images",
+        show_default=False,
+        help="Download all pictures, those that files link to as well, or none. By default a sync takes the newest.",
+    ),
+]
 
 METHOD_NAMES = "fold, or one of the paper's: mdns, kcms, t5, bart, pegasus, primera"
 Words = Annotated[int | None, Option(min=1, help="Length, in words.")]

@@ -1,10 +1,12 @@
 """One run of a command: its store, its progress on stderr, its data on stdout and its exit status."""
 
+import os
+import re
 import sys
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import msgspec
 import typer
@@ -14,11 +16,14 @@ from issuefold.backlog import Backlog, Imported, IssuefoldError
 from issuefold.cli.progress import Bars
 from issuefold.issue import Issue
 from issuefold.text.encoder import DEFAULT_ENCODER
-from issuefold.trackers import dates, files
+from issuefold.trackers import dates, folders
+from issuefold.trackers.columns import Columns
 
 T = TypeVar("T")
 
 _PROBLEMS_SHOWN = 50
+_AGO = re.compile(r"(\d{1,4}) ?(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?|m(?:o|onths?)?|y(?:ears?)?)", re.I)
+_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
 
 
 class Session:
@@ -42,8 +47,12 @@ class Session:
         if self._has_problems and not failure:
             raise typer.Exit(1)
 
-    def import_(self, sources: list[Path], project: str | None, date_order: dates.DateOrder | None) -> Imported:
-        done = self._checked(self.backlog.import_(*sources, project=project, date_order=date_order))
+    def import_(self, sources: Sequence[str], **options: Any) -> Imported:
+        """With no sources, it refreshes what the store follows."""
+        if not sources and options["since"]:
+            sources = self.backlog.followed()
+        done = self.backlog.import_(*sources, **options) if sources else self.backlog.refresh(images=options["images"])
+        self._checked(done)
         self.note(
             f"{done.added:,} added, {done.updated:,} updated, {done.unchanged:,} unchanged, {done.skipped:,} skipped."
         )
@@ -88,15 +97,51 @@ def _is_file(subject: str) -> bool:
     path = Path(subject)
     if "://" in subject or subject.isdigit():
         return False
-    return files.suffix(path) in files.REPORT_SUFFIXES | files.EXPORT_SUFFIXES or path.exists()
+    return subject == "-" or folders.suffix(path) in folders.SUFFIXES or os.path.lexists(path)
 
 
 def start_of(since: str) -> datetime | Literal["last", "all"]:
     words: tuple[Literal["last", "all"], ...] = ("last", "all")
+    return next((word for word in words if word == since.lower()), None) or _past(
+        since, "'last', 'all', a span such as 7d,"
+    )
+
+
+def import_options(
+    since: str | None,
+    images: bool | None,
+    project: str | None,
+    columns: list[str] | None,
+    date_order: dates.DateOrder | None,
+) -> dict[str, Any]:
+    """The command line's options, as `Backlog.import_` takes them."""
+    return {
+        "since": None if since is None else _past(since, "a span such as 90d"),
+        "images": images,
+        "project": project,
+        "columns": _columns(columns),
+        "date_order": date_order,
+    }
+
+
+def _past(since: str, words: str) -> datetime:
     try:
-        start = next((word for word in words if word == since.lower()), None) or dates.moment(since)
-    except IssuefoldError:
+        if ago := _AGO.fullmatch(since.strip()):
+            return datetime.now(UTC) - timedelta(hours=int(ago[1]) * _HOURS[ago[2][0].lower()])
+        start = None if since.strip().isdigit() else dates.moment(since)
+    except (IssuefoldError, OverflowError):
         start = None
     if start is None:
-        raise typer.BadParameter("give 'last', 'all' or a date such as 2026-03-01", param_hint="--since")
+        raise typer.BadParameter(f"give {words} or a date such as 2026-03-01", param_hint="--since")
     return start
+
+
+def _columns(pairs: list[str] | None) -> dict[str, str]:
+    columns = {field.strip(): heading.strip() for field, _, heading in (pair.partition("=") for pair in pairs or ())}
+    try:
+        Columns(columns)
+    except IssuefoldError as error:
+        raise typer.BadParameter(str(error), param_hint="--column") from None
+    if not all(columns.values()):
+        raise typer.BadParameter("write it as FIELD=HEADING, such as title=Headline", param_hint="--column")
+    return columns

@@ -37,6 +37,8 @@ class Follow(Struct):
     mark: datetime | None = None
     # When the tracker's list of issues was last compared with ours.
     audited: datetime | None = None
+    # Issues that changed, and whose originals have not been read again since.
+    changed: set[Ref] = set()
     # Originals that the tracker does not have.
     absent: list[str] = []
     # Without a token: the newest change that was listed, and the issues whose comments are still to be read.

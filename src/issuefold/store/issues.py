@@ -1,17 +1,18 @@
 """Source data: issues as imported, and the records they came from."""
 
-import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
+from isal import isal_zlib
 
-from issuefold.issue import Comment, DuplicateLink, Issue, Ref, State, filing_order
+from issuefold.issue import DuplicateLink, Issue, Ref, State, filing_order
 from issuefold.store.database import Database
 
 _ISSUE = msgspec.json.Decoder(Issue)
+_COLUMNS = "ref, site, project, key, scope, state, created, author, record"
 
 
 class Listing(NamedTuple):
@@ -32,6 +33,10 @@ class Issues:
         row = self._db.row("SELECT record FROM issues WHERE ref = ?", str(ref))
         return _ISSUE.decode(row[0]) if row else None
 
+    def with_id(self, ref: Ref) -> tuple[int, Issue] | None:
+        row = self._db.row("SELECT id, record FROM issues WHERE ref = ?", str(ref))
+        return (row[0], _ISSUE.decode(row[1])) if row else None
+
     def __getitem__(self, ref: Ref) -> Issue:
         issue = self.get(ref)
         if issue is None:
@@ -46,6 +51,12 @@ class Issues:
 
     def scopes(self) -> list[str]:
         return [scope for (scope,) in self._db.rows("SELECT DISTINCT scope FROM issues ORDER BY scope")]
+
+    def has_scope(self, scope: str) -> bool:
+        return bool(self._db.row("SELECT 1 FROM issues WHERE scope = ?", scope))
+
+    def has_scopes_but(self, scope: str) -> bool:
+        return bool(self._db.row("SELECT 1 FROM issues WHERE scope > ?1 OR scope < ?1", scope))
 
     def size(self, scope: str) -> int:
         return int(self._db.row("SELECT count(*) FROM issues WHERE scope = ?", scope)[0])
@@ -62,29 +73,69 @@ class Issues:
     def with_key(self, key: str) -> list[Ref]:
         return [Ref(*row) for row in self._db.rows("SELECT site, project, key FROM issues WHERE key = ?", key)]
 
-    def put(self, issue: Issue) -> None:
-        ref = issue.ref
-        (number,) = self._db.row(
-            """INSERT INTO issues (ref, site, project, key, scope, state, created, author, record)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (ref) DO UPDATE SET state = excluded.state,
-            created = excluded.created, author = excluded.author, record = excluded.record RETURNING id""",
-            *(str(ref), ref.site, ref.project, ref.key, ref.scope, issue.state),
-            *(issue.created and issue.created.isoformat(), issue.author, msgspec.json.encode(issue)),
-        )
-        self._db.row("DELETE FROM derived WHERE issue = ?", number)
+    def having(self, field: Literal["images", "links"], scope: str) -> Iterator[Issue]:
+        """The issues in which this list is not empty."""
+        sql = "SELECT record FROM issues WHERE scope = ? AND instr(record, ?)"
+        start = b'"images":["' if field == "images" else b'"links":[{'
+        return (_ISSUE.decode(record) for (record,) in self._db.rows(sql, scope, start))
 
-    def put_raw(self, ref: Ref, shape: str, raw: str) -> None:
-        self._db.row(
-            "REPLACE INTO raw_records SELECT id, ?, ? FROM issues WHERE ref = ?",
-            *(shape, zlib.compress(raw.encode(), 1), str(ref)),
-        )
+    def put(self, issue: Issue) -> int:
+        """Adds or replaces it, and gives its id."""
+        found = self._db.row("SELECT id FROM issues WHERE ref = ?", str(issue.ref))
+        if found is None:
+            return self.add(issue)
+        self.replace(found[0], issue)
+        return int(found[0])
+
+    def add(self, issue: Issue) -> int:
+        sql = f"INSERT INTO issues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+        return int(self._db.row(sql, *_values(issue))[0])
+
+    def replace(self, number: int, issue: Issue) -> None:
+        """`issue` may have another ref than before."""
+        sql = f"UPDATE issues SET ({_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
+        self._db.row(sql, *_values(issue), number)
+        self._db.row("DELETE FROM derived WHERE issue = ?", number)
+        self._db.row("DELETE FROM imprints WHERE issue = ?", number)
+
+    def remove(self, number: int) -> None:
+        """Leaves no row that names it, since a later issue may be given its id."""
+        referring = """SELECT m.name, f."from" FROM sqlite_master AS m, pragma_foreign_key_list(m.name) AS f
+            WHERE m.type = 'table' AND f."table" = 'issues'"""
+        for table, column in list(self._db.rows(referring)):
+            self._db.row(f"DELETE FROM {table} WHERE {column} = ?", number)
+        self._db.row("DELETE FROM issues WHERE id = ?", number)
+
+    def put_raw(self, number: int, shape: str, raw: bytes) -> None:
+        self._db.row("REPLACE INTO raw_records VALUES (?, ?, ?)", number, shape, isal_zlib.compress(raw, 1))
+
+    def put_imprint(self, number: int, digest: bytes) -> None:
+        """Notes that the record with this digest has nothing to add to the issue, until the issue changes."""
+        self._db.row("REPLACE INTO imprints VALUES (?, ?)", digest, number)
+
+    def imprinted(self, digest: bytes) -> tuple[int, str] | None:
+        """That issue's id and scope."""
+        sql = "SELECT id, scope FROM imprints CROSS JOIN issues ON id = issue WHERE digest = ?"
+        found: tuple[int, str] | None = self._db.row(sql, digest)
+        return found
+
+    def put_alias(self, number: int, alias: Ref) -> None:
+        self._db.row("REPLACE INTO aliases VALUES (?, ?)", str(alias), number)
+
+    def current(self, ref: Ref) -> Ref:
+        """The issue's present ref, if this is one that it had before it moved, or another name for it."""
+        sql = """SELECT site, project, key FROM aliases CROSS JOIN issues ON id = issue
+            WHERE alias = ?1 AND NOT EXISTS (SELECT 1 FROM issues WHERE ref = ?1)"""
+        row = self._db.row(sql, str(ref))
+        return Ref(*row) if row else ref
 
     def put_image_file(self, ref: Ref, name: str, path: Path) -> None:
         self._db.row("REPLACE INTO image_files SELECT id, ?, ? FROM issues WHERE ref = ?", name, str(path), str(ref))
 
     def image_files(self, ref: Ref) -> list[Path]:
         rows = self._db.rows("SELECT name, path FROM image_files JOIN issues ON id = issue WHERE ref = ?", str(ref))
-        return [Path(path) for name, path in rows if name in self[ref].images]
+        files = dict(rows)
+        return [Path(files[name]) for name in self[ref].images if name in files] if files else []
 
     def scope_image_files(self, scope: str) -> dict[Ref, list[tuple[str, Path]]]:
         """The name and file of each image, for the issues that have any, in the issue's own order."""
@@ -100,18 +151,23 @@ class Issues:
             files.setdefault(Ref(site, project, key), []).append((name, Path(path)))
         return files
 
-    def hold_comment(self, ref: Ref, comment: Comment) -> None:
-        """Keeps a comment until its issue is here."""
-        self._db.row("INSERT OR IGNORE INTO waiting_comments VALUES (?, ?)", str(ref), msgspec.json.encode(comment))
+    def hold_comment(self, ref: Ref, record: bytes) -> None:
+        """Keeps a comment until the issue with this ref or alias is here."""
+        self._db.row("INSERT OR IGNORE INTO waiting_comments VALUES (?, ?)", str(ref), record)
 
-    def release_comments(self) -> Iterator[tuple[Issue, list[Comment]]]:
+    def release_comments(self) -> Iterator[tuple[Ref, list[bytes]]]:
         """Hands over, and forgets, the held comments whose issue has arrived."""
-        arrived = "SELECT DISTINCT site, project, key FROM waiting_comments JOIN issues USING (ref)"
-        for ref in [Ref(*row) for row in self._db.rows(arrived)]:
-            rows = self._db.rows("SELECT record FROM waiting_comments WHERE ref = ? ORDER BY rowid", str(ref))
-            comments = [msgspec.json.decode(record, type=Comment) for (record,) in rows]
-            self._db.row("DELETE FROM waiting_comments WHERE ref = ?", str(ref))
-            yield self[ref], comments
+        arrived = """SELECT held.ref, site, project, key FROM (SELECT DISTINCT ref FROM waiting_comments) AS held
+            CROSS JOIN issues ON id = coalesce(
+                (SELECT id FROM issues WHERE ref = held.ref), (SELECT issue FROM aliases WHERE alias = held.ref))"""
+        for name, *ref in list(self._db.rows(arrived)):
+            rows = self._db.rows("SELECT record FROM waiting_comments WHERE ref = ? ORDER BY rowid", name)
+            comments = [record for (record,) in rows]
+            self._db.row("DELETE FROM waiting_comments WHERE ref = ?", name)
+            yield Ref(*ref), comments
+
+    def is_awaited(self, ref: Ref) -> bool:
+        return bool(self._db.row("SELECT 1 FROM waiting_comments WHERE ref = ?", str(ref)))
 
     def put_listed_link(self, link: DuplicateLink) -> bool:
         """Keeps a link from a list of duplicates, and says whether it is new."""
@@ -129,3 +185,9 @@ class Issues:
     def mark_seen(self, refs: list[str]) -> None:
         sql = "INSERT OR IGNORE INTO seen SELECT id FROM issues WHERE ref = ?"
         self._db.write_many(sql, [(ref,) for ref in refs])
+
+
+def _values(issue: Issue) -> tuple[object, ...]:
+    ref, created = issue.ref, issue.created and issue.created.isoformat()
+    identity = str(ref), ref.site, ref.project, ref.key, ref.scope
+    return *identity, issue.state, created, issue.author, msgspec.json.encode(issue)

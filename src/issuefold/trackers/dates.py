@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from issuefold.errors import BadRecordError, IssuefoldError
@@ -13,6 +14,9 @@ _NUMERIC = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d{2,4}\b")
 _COUNT = re.compile(r"\d{5}(?:[.,]\d+)?|\d{9,10}(?:\.\d+)?|\d{12,13}")
 _YEAR_MONTH_DAY = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 _ZONE_AFTER_NAME = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_JIRA = re.compile(rf"(\d\d?)/({'|'.join(_MONTHS)})/([0-6]\d) (\d\d?):(\d\d)(?: ([AP]M))?")
+_MAIL = re.compile(rf"\w{{3}}, \d\d? (?:{'|'.join(_MONTHS)}) \d{{4}} \d\d:\d\d:\d\d [+-]\d{{4}}")
 _NONE = {"", "-", "--", "---", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "0001-01-01t00:00:00z"}
 _ZONE_HOURS = {
     "UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6,
@@ -27,6 +31,13 @@ class AmbiguousDateError(IssuefoldError):
 
 def moment(value: object, order: DateOrder | None = None) -> datetime | None:
     """The time in UTC. One with no zone is taken as UTC."""
+    if type(value) is str and value[10:11] == "T" and value[4] == "-" and value > "1":
+        try:
+            parsed = datetime.fromisoformat(value)
+            if parsed.tzinfo is UTC:
+                return parsed
+        except ValueError:
+            pass
     written = "" if value is None else str(value).strip()
     if written.lower() in _NONE:
         return None
@@ -59,7 +70,16 @@ def _parse(written: str, order: DateOrder | None) -> datetime:
     try:
         return datetime.fromisoformat(written)
     except ValueError:
-        return _parse_spelled(written, order)
+        return _parse_exported(written) or _parse_spelled(written, order)
+
+
+def _parse_exported(written: str) -> datetime | None:
+    """The spellings of Jira's CSV and XML, which are too many in a file for the general parser's pace."""
+    if found := _JIRA.fullmatch(written):
+        day, month, year, hour, minute, half = found.groups()
+        hours = int(hour) % 12 + 12 * (half == "PM") if half else int(hour)
+        return datetime(2000 + int(year), _MONTHS.index(month) + 1, int(day), hours, int(minute))
+    return parsedate_to_datetime(written) if _MAIL.fullmatch(written) else None
 
 
 def _parse_spelled(written: str, order: DateOrder | None) -> datetime:

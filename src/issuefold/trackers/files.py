@@ -1,120 +1,155 @@
 """Opens a file, tells its shape from its content, and streams its entries."""
 
 import gzip
+import hashlib
 import io
 import json
 import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TextIO
+from typing import Any, NamedTuple, TextIO
 
-from issuefold.errors import BadRecordError, IssuefoldError
+import msgspec
+from isal import igzip
+from isal.igzip_lib import IsalError
+
+from issuefold.errors import IssuefoldError, NotAnIssueError
 from issuefold.issue import Ref
-from issuefold.trackers import dates, github, jira, plain, sheet
-from issuefold.trackers.entry import (
-    MAX_POST_CHARACTERS,
-    Entry,
-    IssueEntry,
-    LinkEntry,
-    Record,
-    Skipped,
-    line,
-    text,
-)
-from issuefold.trackers.json_stream import JsonStream
+from issuefold.trackers import bugzilla, dates, jira_xml, json_records, json_stream, plain, sheet, xml_stream
+from issuefold.trackers.columns import USUAL, Columns
+from issuefold.trackers.entry import MAX_POST_CHARACTERS, Entry, IssueEntry, KnownEntry, Skipped, checked, line, text
+from issuefold.trackers.folders import REPORT_SUFFIXES as REPORT_SUFFIXES
+from issuefold.trackers.folders import WHAT_IS_READ, suffix
 
-REPORT_SUFFIXES = {".txt", ".md"}
-EXPORT_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv"}
+# Real exports shrink to between a quarter and a fortieth.
+MAX_EXPANSION = 200
+_EXPANDS_FREELY_TO = 100_000_000
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$|\]\s*\[)')
-# Their "id" is no issue's key, so reading them as plain records would invent issues.
-_UNREAD_SHAPES = {
-    **dict.fromkeys(("iid", "noteable_id"), "GitLab's JSON is not read; export CSV instead"),
-    **dict.fromkeys(("bugs", "dupe_of"), "Bugzilla's JSON is not read; export CSV instead"),
-    "commit_url": "these are GitHub's events, and not its issues",
-}
-_WHAT_IS_READ = "issuefold reads JSON from GitHub or Jira, its own JSON Lines, CSV, and .txt or .md reports"
-_NO_HOME = Ref("", "", "")
+_XML_RECORDS = {"bugzilla": "bug", "bug": "bug", "rss": "item", "item": "item"}
+# An attachment is kept as a file, and a form's token not at all.
+_NOT_KEPT = re.compile(rb"<(data|token)\b[^<>]*>[^<]*</\1>")
+NO_HOME = Ref("", "", "")
 
 
-def suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+class Reading(NamedTuple):
+    """The user's say in how files are read. `home` is the site and project of records that name none."""
+
+    home: Ref = NO_HOME
+    date_order: dates.DateOrder | None = None
+    columns: Columns = USUAL
+
+
+_AS_WRITTEN = Reading()
 
 
 class SourceFile:
-    """`home` is the site and project of records that name none."""
+    """`known` tells, by its digest, whether a record can go unmapped. `shown` is the path that the user gave."""
 
-    def __init__(self, path: Path, home: Ref = _NO_HOME, date_order: dates.DateOrder | None = None) -> None:
-        self.path = path
-        self._home = home
-        self._date_order = date_order
+    def __init__(
+        self,
+        path: Path,
+        reading: Reading = _AS_WRITTEN,
+        known: Callable[[bytes], KnownEntry | None] = lambda _: None,
+        shown: Path | None = None,
+    ) -> None:
+        self.path = shown or path
+        self.advice: str | None = None
+        self._content = path
+        self._home, self._date_order, self._columns = reading
+        self._known = known
         self._file: io.BufferedReader | None = None
+        self._context = hashlib.sha256(_mappers() + repr((reading[:2], self._columns.chosen)).encode())
+        self._has_read_other_dates = False
 
     @property
     def bytes_read(self) -> int:
         return self._file.tell() if self._file and not self._file.closed else 0
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Generator[Entry]:
         """Raises, possibly after some entries, when the file as a whole is unusable."""
         found = False
-        problem = None
+        first = None
         try:
             for entry in self._entries():
-                if isinstance(entry, Skipped):
-                    problem = problem or entry.problem
-                else:
+                if not isinstance(entry, Skipped):
                     found = True
+                elif entry.problem and (first is None or first.is_foreign > entry.is_foreign):
+                    first = entry
                 yield entry
         except UnicodeError:
             raise IssuefoldError(f"{self.path} is not UTF-8 text; save it again as UTF-8.") from None
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+        except (EOFError, IsalError, gzip.BadGzipFile):  # type: ignore[misc]
             raise IssuefoldError(f"{self.path} is a damaged or cut-short archive; download it again.") from None
         except OSError as error:
             raise IssuefoldError(f"Cannot read {self.path}: {error.strerror or error}.") from None
         except IssuefoldError as error:
-            raise IssuefoldError(f"{self.path}: {error}.") from None
+            kind = NotAnIssueError if isinstance(error, NotAnIssueError) else IssuefoldError
+            raise kind(f"{self.path}: {error}.") from None
         if not found:
-            raise IssuefoldError(f"{self.path} holds no issues. {problem or _WHAT_IS_READ}.")
+            refusal = IssuefoldError if first and not first.is_foreign else NotAnIssueError
+            raise refusal(f"{self.path} holds no issues. {first.problem if first else WHAT_IS_READ}.")
 
     @contextmanager
-    def _open(self) -> Iterator[TextIO]:
-        with self.path.open("rb") as file:
+    def _open(self) -> Iterator[tuple[str, TextIO]]:
+        """The start of the text, and all of it."""
+        with self._content.open("rb") as file:
             if self._file is None or self._file.closed:
                 self._file = file
-            data = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            start = data.peek(4)[:4]
-            if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            data = _Unzipped(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            start = data.peek(100)[:100]
+            if start[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
                 raise IssuefoldError("this is a workbook or a zip archive; save the sheet as CSV, or unpack it")
-            with io.TextIOWrapper(data, encoding=json.detect_encoding(start)) as stream:
-                yield stream
+            try:
+                # In XML a stray byte costs only its record.
+                errors = "surrogateescape" if start.startswith(b"<") and not self._is_report else "strict"
+                encoding = xml_stream.declared_encoding(start) or json.detect_encoding(start)
+                stream = io.TextIOWrapper(data, encoding, errors)
+            except LookupError as error:
+                raise IssuefoldError(str(error)) from None
+            with stream:
+                head = stream.read(1 << 17)
+                stream.seek(0)
+                yield head, stream
 
     def _entries(self) -> Iterator[Entry]:
-        with self._open() as stream:
-            start = stream.read(1 << 17)
-            stream.seek(0)
+        with self._open() as (start, stream):
+            root = xml_stream.root_of(start)
             if self._is_json(start):
-                yield from self._from_json(stream)
+                for item in json_stream.JsonStream(stream):
+                    yield from self._from_json(item)
+            elif root and root.tag in _XML_RECORDS:
+                for at, record in xml_stream.records(stream, root.tag, _XML_RECORDS[root.tag]):
+                    yield from self._from_xml(record.encode(errors="surrogateescape"), at, root)
             elif layout := self._layout(start):
                 yield from self._from_sheet(stream, layout)
-            elif suffix(self.path) in REPORT_SUFFIXES and start.strip():
+            elif self._is_report and start.strip():
                 yield self._report(stream)
+            elif root and root.tag.lower() in ("workbook", "ss:workbook"):
+                raise IssuefoldError("this is a workbook; save the sheet as CSV")
+            elif root and start.lstrip().startswith("<?xml") and root.tag.lower() != "html":
+                raise NotAnIssueError(f"this XML is neither Jira's nor Bugzilla's; {WHAT_IS_READ}")
             elif start.lstrip().startswith("<"):
-                raise IssuefoldError(f"this is a web page (a sign-in page, perhaps) or XML; {_WHAT_IS_READ}")
+                raise IssuefoldError(f"this is a web page (a sign-in page, perhaps); {WHAT_IS_READ}")
             elif start.strip():
                 raise IssuefoldError(
-                    f"it is not JSON, and no row names columns such as ID, Title and Description; {_WHAT_IS_READ}"
+                    "it is not JSON or XML, and no row names columns such as ID, Title and Description; "
+                    "name a sheet's own with --column title=HEADING --column body=HEADING"
                 )
+
+    @property
+    def _is_report(self) -> bool:
+        return suffix(self.path) in REPORT_SUFFIXES
 
     def _is_json(self, start: str) -> bool:
         # JSON Lines may begin with a broken line.
-        later = start.partition("\n")[2] if suffix(self.path) not in REPORT_SUFFIXES else ""
-        return bool(_JSON_START.match(start)) or later.startswith('{"')
+        return bool(_JSON_START.match(start)) or (not self._is_report and start.partition("\n")[2].startswith('{"'))
 
     def _layout(self, start: str) -> sheet.Layout | None:
-        layout = sheet.find_layout(start) if suffix(self.path) != ".md" else None
+        is_markup = suffix(self.path) == ".md" or start.lstrip()[:5].lower() in ("<?xml", "<!doc", "<html")
+        layout = None if is_markup else sheet.find_layout(start, self._columns)
         # A report may well quote a table; a sheet saved as .txt starts with one.
         if layout and suffix(self.path) == ".txt" and layout.header_row and layout.separator != "\t":
             return None
@@ -128,71 +163,89 @@ class SourceFile:
             "body": re.sub(r"\A\s*=+\n", "", body).lstrip("\n").rstrip(),
         }
         project = self._home.project or self.path.resolve().parent.name
-        return IssueEntry(Ref(self._home.site, project, self._stem), fields, "report", whole)
+        return IssueEntry(Ref(self._home.site, project, self._stem), fields, "report", whole.encode())
 
     @property
     def _stem(self) -> str:
         return Path(self.path.name.removesuffix(".gz")).stem
 
-    def _from_json(self, stream: TextIO) -> Iterator[Entry]:
-        for item in JsonStream(stream):
-            if item.fault or not isinstance(item.value, dict):
-                yield Skipped(f"{self._place(item.line)}: {item.fault or 'it is not a JSON object'}")
+    def _from_json(self, item: json_stream.Item) -> Iterator[Entry]:
+        raw = item.raw.encode()
+        if known := self._known(digest := self._digest(raw)):
+            yield known
+            return
+        parts = item.parsed()
+        for part in parts:
+            record = part.value
+            if part.fault or type(record) is not dict:
+                yield Skipped(f"{self._place(item.line)}: {part.fault or 'it is not a JSON object'}", not part.fault)
+            elif (page := json_records.inside(record)) is not None:
+                for one in page:
+                    yield from self._from_json(json_stream.Item(item.line, one, json.dumps(one)))
+            elif len(parts) > 1:
+                yield from self._from_json(part)
             else:
-                yield from self._checked(partial(self._map, item.value), item.line, item.raw)
+                yield from self._mapped(
+                    item.line, raw, digest, json_records.entry, record, self._home, self._columns, self._moment
+                )
 
-    def _map(self, record: Record) -> Entry:
-        if jira.recognises(record):
-            return jira.entry(record, self._home)
-        if github.recognises(record):
-            return github.entry(record, self._home)
-        for name in record.keys() & _UNREAD_SHAPES.keys() if "key" not in record else ():
-            raise IssuefoldError(_UNREAD_SHAPES[name])
-        fields = plain.by_field(record)
-        if "key" not in record and not fields.keys() - {"key", "url", "comments"} and len(record) > len(fields):
-            raise BadRecordError("none of its fields is an issue's")
-        return plain.entry(fields, self._home, self._moment)
+    def _from_xml(self, raw: bytes, at: int, root: xml_stream.Root) -> Iterator[Entry]:
+        def entry() -> Entry:
+            element = xml_stream.parsed(raw)
+            is_bug = element.tag == "bug"
+            return bugzilla.xml_entry(element, self._home, root.base) if is_bug else jira_xml.entry(element, self._home)
+
+        if known := self._known(digest := self._digest(raw, root.base)):
+            yield known
+        else:
+            yield from self._mapped(at, _NOT_KEPT.sub(b"", raw), digest, entry)
 
     def _from_sheet(self, stream: TextIO, layout: sheet.Layout) -> Iterator[Entry]:
-        columns, is_jira = layout.columns, layout.is_jira
-
-        def entry(cells: list[str], number: int, place: str) -> Entry:
+        self.advice = layout.advice
+        # Row numbers mean something only within their own file.
+        project = None if layout.has_keys else self._home.project or self._stem
+        for number, (at, cells) in enumerate(sheet.rows(stream, layout), 1):
             if layout.lists_duplicates:
-                row = dict(zip(map(plain.letters, layout.headings), map(str.strip, cells), strict=False))
-                return LinkEntry(row.get("duplicate", ""), row.get("original", ""), place)
-            record = sheet.record(cells, layout, columns, is_jira)
-            if sheet.is_footnote(record):
-                return Skipped()
-            if not columns.keys() & {"key", "url"}:
-                # Row numbers mean something only within their own file.
-                record |= {"key": number, "project": self._home.project or self._stem}
-            return plain.entry(record, self._home, self._moment)
+                yield sheet.link(cells, layout, self._place(at))
+                continue
+            raw = msgspec.json.encode([pair for pair in zip(layout.headings, cells, strict=False) if pair[1]])
+            numbered = {} if project is None else {"key": number, "project": project}
+            if known := self._known(digest := self._digest(raw, f"{layout.fingerprint} {len(cells)} {numbered}")):
+                yield known
+            else:
+                yield from self._mapped(at, raw, digest, sheet.entry, cells, layout, numbered, self._home, self._moment)
 
-        for number, (start, cells) in enumerate(sheet.rows(stream, layout), 1):
-            raw = json.dumps([pair for pair in zip(layout.headings, cells, strict=False) if pair[1]])
-            yield from self._checked(partial(entry, cells, number, self._place(start)), start, raw)
+    def _digest(self, raw: bytes, setting: str = "") -> bytes:
+        digest = self._context.copy()
+        digest.update(f"{setting}\n".encode(errors="replace"))
+        digest.update(raw)
+        return digest.digest()[:16]
 
-    def _checked(self, mapped: Callable[[], Entry], at: int, raw: str) -> Iterator[Entry]:
+    def _mapped(self, at: int, raw: bytes, digest: bytes, mapper: Callable[..., Entry], *given: Any) -> list[Entry]:
+        self._has_read_other_dates = False
         try:
-            entry = mapped()
-        except BadRecordError as error:
-            entry = Skipped(f"{self._place(at)}: {error}")
+            entry = checked(mapper, *given)
         except IssuefoldError as error:
             raise IssuefoldError(f"line {at}: {error}") from None
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-            entry = Skipped(f"{self._place(at)}: a field is missing or has the wrong form ({error})")
-        if isinstance(entry, IssueEntry):
-            entry.raw = raw
-            yield from self._find_images(entry, at)
-        yield entry
+        if isinstance(entry, Skipped) and entry.problem:
+            entry.problem = f"{self._place(at)}: {entry.problem}"
+        if not isinstance(entry, IssueEntry):
+            return [entry]
+        entry.raw = raw
+        local = [image for image in entry.fields.get("images", ()) if "://" not in image]
+        # What else the file or its folder holds can change while this record does not.
+        if not (self._has_read_other_dates or local or entry.image_files):
+            entry.digest = digest
+        return [*self._find_images(entry, local, at), entry] if local and entry.shape == "plain" else [entry]
 
-    def _find_images(self, entry: IssueEntry, at: int) -> Iterator[Skipped]:
-        for image in entry.fields.get("images", ()):
-            if "://" in image or "\0" in image or len(image) > 255:
+    def _find_images(self, entry: IssueEntry, images: list[str], at: int) -> Iterator[Skipped]:
+        folder = self.path.resolve().parent
+        for image in images:
+            # Windows would call another machine just to resolve a path such as \\host\share.
+            is_remote = image.replace("\\", "/").startswith("//")
+            if len(image.encode()) > 255 and not is_remote:
                 continue
-            folder = self.path.resolve().parent
-            file = (folder / image).resolve()
-            if not file.is_relative_to(folder):
+            if is_remote or not (file := (folder / image).resolve()).is_relative_to(folder):
                 entry.fields["images"] = tuple(kept for kept in entry.fields["images"] if kept != image)
                 yield Skipped(f"{self._place(at)}: the image {image!r} lies outside the file's folder")
             elif file.is_file():
@@ -205,38 +258,37 @@ class SourceFile:
         try:
             return dates.moment(value, self._date_order)
         except dates.AmbiguousDateError:
+            self._has_read_other_dates = True
             return dates.moment(value, self._order_in_file)
 
     @cached_property
     def _order_in_file(self) -> dates.DateOrder | None:
-        with self._open() as stream:
-            start = stream.read(1 << 17)
-            stream.seek(0)
+        with self._open() as (start, stream):
             if not self._is_json(start) and (layout := self._layout(start)):
-                places = [at for field in plain.DATE_FIELDS for at in layout.columns.get(field, ())]
+                places = [at for field in plain.DATE_FIELDS for at in layout.places.get(field, ())]
                 rows = sheet.rows(stream, layout)
                 return dates.order_shown_by(cells[at] for _, cells in rows for at in places if at < len(cells))
-            issues = (plain.by_field(item.value) for item in JsonStream(stream) if isinstance(item.value, dict))
+            values = (part.value for item in json_stream.JsonStream(stream) for part in item.parsed())
+            issues = (self._columns.by_field(value) for value in values if isinstance(value, dict))
             return dates.order_shown_by(issue.get(field) for issue in issues for field in plain.DATE_FIELDS)
 
 
-def files_in(source: Path) -> list[Path]:
-    """The file itself, or a folder's exports; only where it has none are its text files reports."""
-    if not source.is_dir():
-        if not source.exists():
-            raise IssuefoldError(
-                f"There is no file or folder {source}. For a GitHub repository, export it first: "
-                "gh issue list -R OWNER/REPO --state all --limit 100000 "
-                "--json number,url,title,body,author,state,stateReason,labels,createdAt,updatedAt,closedAt,comments "
-                "> issues.json"
-            )
-        return [source]
-    files = sorted(
-        path
-        for path in source.rglob("*")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(source).parts)
-    )
-    for suffixes in (EXPORT_SUFFIXES, REPORT_SUFFIXES):
-        if chosen := [path for path in files if suffix(path) in suffixes]:
-            return chosen
-    raise IssuefoldError(f"The folder {source} holds no issue files. {_WHAT_IS_READ}.")
+class _Unzipped(igzip.IGzipFile):
+    def __init__(self, file: io.BufferedReader) -> None:
+        super().__init__(fileobj=file)  # type: ignore[no-untyped-call]
+        self._allowed = max(_EXPANDS_FREELY_TO, MAX_EXPANSION * Path(file.name).stat().st_size)
+
+    def read1(self, size: int = -1) -> bytes:
+        data: bytes = super().read1(size)
+        self._allowed -= len(data)
+        if self._allowed < 0:
+            raise IssuefoldError(f"it unpacks to over {MAX_EXPANSION} times its size, which no export does")
+        return data
+
+
+@cache
+def _mappers() -> bytes:
+    """Changes with the code that maps records, so that none is passed over on an older version's word."""
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.with_name("issue.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

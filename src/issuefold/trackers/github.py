@@ -1,6 +1,5 @@
 """GitHub's records: REST, GraphQL, `gh issue list --json`, webhook payloads, and backups that carry a timeline."""
 
-import html
 import re
 from typing import Any
 
@@ -38,10 +37,8 @@ _ROLES: dict[str, Role] = {
 _APPS = {"github-actions", "dependabot", "stale", "renovate", "codecov", "copilot"}
 # `gh issue list` stops there, and does not say so.
 _COMMENTS_IN_A_LISTING = 100
-_PULL = re.compile(r"/pulls?/\d+(?:$|[#?])")
-_PICTURE = re.compile(
-    r"""(?:!\[[^\[\]]{0,300}\]\(\s{0,9}<?|<img\s[^<>]{0,500}?\bsrc\s?=\s?["']?)(https?://[^\s<>"'()]{1,2000})""", re.I
-)
+_NO_ISSUE = re.compile(r"/(?:pulls?|discussions)/\d+(?:$|[#?])")
+_NODES = {"nodes", "edges"}
 
 
 def recognises(record: Record) -> bool:
@@ -61,7 +58,7 @@ def entry(record: Record, home: Ref) -> Entry:
     if isinstance(record.get("issue"), dict):
         return _wrapped(record, home)
     url = line(record.get("html_url") or record.get("url"))
-    if record.get("pull_request") or record.get("__typename") == "PullRequest" or _PULL.search(url):
+    if record.get("pull_request") or record.get("__typename", "Issue") != "Issue" or _NO_ISSUE.search(url):
         return Skipped()
     if "number" not in record:
         owner = Ref.from_url(line(record["issue_url"]))
@@ -69,8 +66,6 @@ def entry(record: Record, home: Ref) -> Entry:
     place = Ref.from_url(url) or home
     ref = Ref(place.site, place.project, key(record["number"]))
     fields = given(record, _FIELDS)
-    if "body" in fields:
-        fields["images"] = pictures_in(fields["body"])
     if "user" in record or "author" in record:
         fields["author"], fields["role"] = _person(record)
     if record.get("state"):
@@ -81,12 +76,6 @@ def entry(record: Record, home: Ref) -> Entry:
     found = IssueEntry(ref, fields | github_timeline.fields(record, ref), "github")
     _add_thread(found, record)
     return found
-
-
-def pictures_in(body: str) -> tuple[str, ...]:
-    if not ("![" in body or "<img" in body or "<IMG" in body):
-        return ()
-    return tuple(dict.fromkeys(html.unescape(url) for url in _PICTURE.findall(body)))
 
 
 def _wrapped(record: Record, home: Ref) -> Entry:
@@ -160,7 +149,6 @@ def _reaction_count(reactions: Any) -> int:
     return int(reactions.get("total_count") or reactions.get("totalCount") or 0) if reactions else 0
 
 
-_NODES = {"nodes", "edges"}
 _FIELDS: dict[str, Any] = {
     "title": ("title", line),
     "bodyText": ("body", text),

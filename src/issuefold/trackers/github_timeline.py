@@ -73,7 +73,9 @@ def _links(record: Record, ref: Ref, events: list[Record], closing: Record) -> t
         # A mark shows on the original's timeline too, so only its fields tell the direction.
         source, target = _named(event.get("duplicate"), ref), _named(event.get("canonical"), ref)
         if event.get("__typename") == "MarkedAsDuplicateEvent" and source and target:
-            links[source, target] = _link(source, target, event)
+            # A duplicate that names its original itself is left to do so, as it alone changes when it is reopened.
+            if source == ref or _named(event["duplicate"].get("duplicateOf"), ref) != target:
+                links[source, target] = _link(source, target, event)
         elif event.get("__typename") == "UnmarkedAsDuplicateEvent" and source:
             links.pop((source, target), None)
         elif event.get("__typename") == "ReopenedEvent":
@@ -82,7 +84,8 @@ def _links(record: Record, ref: Ref, events: list[Record], closing: Record) -> t
             links.setdefault((ref, target), _link(ref, target, event))
     is_closed = line(record.get("state")).lower() != "open"
     if (is_closed or not events) and (target := _named(record.get("duplicateOf"), ref)):
-        links[ref, target] = links.pop((ref, target), None) or _link(ref, target, closing)
+        main = links.pop((ref, target), _link(ref, target, closing))
+        links[ref, target] = main
     # The latest is the main one.
     return tuple(reversed(links.values()))
 

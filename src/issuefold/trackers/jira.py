@@ -1,37 +1,73 @@
-"""Jira's records, as version 2 of its REST API gives them."""
+"""Jira's records, as versions 2 and 3 of its REST API give them."""
 
+import re
+from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
-from issuefold.errors import IssuefoldError
+from issuefold.errors import NotAnIssueError
 from issuefold.issue import Comment, DuplicateLink, Ref
-from issuefold.trackers import jira_markup
+from issuefold.trackers import jira_document, jira_markup
 from issuefold.trackers.dates import moment
-from issuefold.trackers.entry import IssueEntry, Record, given, key, line, name, names, records, text
+from issuefold.trackers.entry import CommentEntry, IssueEntry, Record, given, key, line, name, names, records, text
+
+Markup = Callable[[Any], str]
+
+PICTURE_NAME = re.compile(r"\.(?:png|jpe?g|gif|bmp|webp)$", re.I)
+_COMMENT_ADDRESS = re.compile(r"/rest/api/\w+/issue/([\w-]+)/comment/")
 
 
 def recognises(record: Record) -> bool:
     return "key" in record and isinstance(record.get("fields"), dict)
 
 
-def entry(record: Record, home: Ref) -> IssueEntry:
+def recognises_comment(record: Record) -> bool:
+    return "self" in record and bool(_COMMENT_ADDRESS.search(str(record["self"])))
+
+
+def markdown(value: object) -> str:
+    return jira_document.to_markdown(value) if type(value) is dict else jira_markup.to_markdown(text(value))
+
+
+def entry(record: Record, home: Ref, markup: Markup = markdown) -> IssueEntry:
     source = record["fields"]
     fields = given(source, _FIELDS)
+    fields |= {field: markup(source[theirs]) for theirs, field in _TEXTS.items() if theirs in source}
     issue_key = key(record["key"])
     base, is_api, _ = line(record.get("self")).partition("/rest/api/")
     url = f"{base}/browse/{issue_key}" if is_api else None
-    ref = Ref.from_url(url or "") or Ref.of(home.site, home.project, issue_key)
+    ref = (url and Ref.from_url(url)) or Ref.of(home.site, home.project, issue_key)
+    found = IssueEntry(ref, fields, "jira", tells_visibility=True)
     if url:
         fields["url"] = url
+        found.id = _by_id(ref.site, record["id"]) if record.get("id") else None
     if status := source.get("status"):
         # Status names are each site's own; their category is not.
-        category = status.get("statusCategory", {}).get("key")
+        category = (status.get("statusCategory") or {}).get("key")
         is_done = category == "done" if category else bool(source.get("resolution"))
         fields |= {"state": "closed" if is_done else "open", "state_known": True}
     if "issuelinks" in source:
-        fields["links"] = tuple(filter(None, (_link(ref, link) for link in records(source["issuelinks"]))))
-    if source.get("comment"):
-        fields["comments"] = tuple(_comment(item, url) for item in records(source["comment"]["comments"]))
-    return IssueEntry(ref, fields, "jira")
+        fields["links"] = tuple(filter(None, [_link(ref, link) for link in records(source["issuelinks"])]))
+    if thread := source.get("comment"):
+        fields["comments"] = tuple([_comment(item, url, markup) for item in records(thread["comments"])])
+        found.has_whole_thread = len(fields["comments"]) >= thread.get("total", 0)
+    if "attachment" in source:
+        fields["images"] = _pictures(records(source["attachment"]), fields.get("comments", ()))
+    return found
+
+
+def comment_entry(record: Record) -> CommentEntry:
+    """One from the comments endpoint, which names its issue only in its address."""
+    address = line(record["self"])
+    if not (found := _COMMENT_ADDRESS.search(address)):
+        raise NotAnIssueError("it names no issue")
+    site = urlsplit(address).netloc.rpartition("@")[2]
+    owner = _by_id(site, found[1]) if found[1].isdigit() else Ref.of(site, "", found[1])
+    return CommentEntry(owner, _comment(record, None, markdown))
+
+
+def _by_id(site: str, number: object) -> Ref:
+    return Ref.of(site, "issue id", key(number))
 
 
 def _link(ref: Ref, link: Record) -> DuplicateLink | None:
@@ -45,30 +81,44 @@ def _link(ref: Ref, link: Record) -> DuplicateLink | None:
     return DuplicateLink(ref, other) if is_outward != is_reversed else DuplicateLink(other, ref)
 
 
-def _comment(record: Record, issue_url: str | None) -> Comment:
-    author = record.get("author") or {}
-    number = name(record.get("id"))
+def _comment(record: Record, issue_url: str | None, markup: Markup) -> Comment:
+    get = record.get
+    author = get("author") or {}
+    number = name(get("id"))
     return Comment(
         id=number,
         author=name(author),
         role="bot" if author.get("accountType") == "app" else None,
-        created=moment(record.get("created")),
-        body=_markdown(record.get("body")),
+        created=moment(get("created")),
+        body=markup(get("body")),
         url=issue_url and number and f"{issue_url}?focusedCommentId={number}",
-        private=bool(record.get("visibility")) or record.get("jsdPublic") is False,
+        private=bool(get("visibility")) or get("jsdPublic") is False or _is_internal(get("properties")),
     )
 
 
-def _markdown(value: object) -> str:
-    if isinstance(value, dict):
-        raise IssuefoldError("Jira's version 3 documents are not read; export through /rest/api/2/ instead")
-    return jira_markup.to_markdown(text(value))
+def _is_internal(properties: object) -> bool:
+    """How Service Management on Data Center marks a comment that customers cannot see."""
+    return bool(properties) and any(
+        item.get("key") == "sd.public.comment" and str(item["value"].get("internal")).lower() == "true"
+        for item in records(properties)
+    )
 
 
+def _pictures(attachments: list[Record], comments: tuple[Comment, ...]) -> tuple[str, ...]:
+    return names(
+        [
+            attachment["content"]
+            for attachment in attachments
+            if attachment.get("content")
+            and PICTURE_NAME.search(filename := line(attachment.get("filename")))
+            and not any(comment.private and filename in comment.body for comment in comments)
+        ]
+    )
+
+
+_TEXTS = {"description": "body", "environment": "environment"}
 _FIELDS: dict[str, Any] = {
     "summary": ("title", line),
-    "description": ("body", _markdown),
-    "environment": ("environment", _markdown),
     "reporter": ("author", name),
     "created": ("created", moment),
     "updated": ("updated", moment),
@@ -79,4 +129,7 @@ _FIELDS: dict[str, Any] = {
     "labels": ("labels", names),
     "components": ("components", names),
     "votes": ("reactions", lambda votes: int((votes or {}).get("votes", 0))),
+    "security": ("private", bool),
 }
+# All that a search has to ask for.
+FIELDS_READ = (*_FIELDS, *_TEXTS, "status", "issuelinks", "comment", "attachment")

@@ -1,23 +1,27 @@
 """Streams the records of a JSON file: lines, arrays, pages back to back, or a wrapper around a list."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TextIO
 
-from issuefold.errors import IssuefoldError
+import msgspec
 
-MAX_RECORD_CHARACTERS = 64_000_000
+from issuefold.errors import IssuefoldError
+from issuefold.trackers.entry import MAX_RECORD_CHARACTERS
+
 _CHUNK = 1 << 18
 _MAX_LIST_DEPTH = 8
 _SPACE = re.compile(r"\s*")
 _WRAPPER = re.compile(
     r'\{(?:\s*"\w+"\s*:\s*(?:"[^"\\]*"|[\w.+-]+|\{[^{}]*\}|\[[^\[\]{}]*\])\s*,)*'
-    r'\s*"(?:issues|items|tickets|records|results|data)"\s*:\s*(?=\[\s*[{\]])',
+    r'\s*"(?:issues|bugs|items|tickets|records|results|data)"\s*:\s*(?=\[\s*[{\]])',
     re.I,
 )
 _OWN_KEY = re.compile(r'"(?:key|id|number)"\s*:', re.I)
 _DECODER = json.JSONDecoder()
+_UNPARSED = object()
 
 
 class Item(NamedTuple):
@@ -25,6 +29,20 @@ class Item(NamedTuple):
     value: Any
     raw: str = ""
     fault: str | None = None
+
+    def parsed(self) -> "list[Item]":
+        """A line of JSON Lines is parsed only now, so that one which is already known costs next to nothing."""
+        if self.value is not _UNPARSED:
+            return [self]
+        try:
+            return [Item(self.line, msgspec.json.decode(self.raw), self.raw)]
+        except (ValueError, RecursionError):
+            pass
+        try:
+            # The standard parser also takes NaN, half an emoji, and several records on a line.
+            return list(JsonStream(io.StringIO(self.raw)))
+        except _MalformedError as error:
+            return [Item(self.line, None, fault=f"it is not valid JSON ({error.reason})")]
 
 
 class _MalformedError(IssuefoldError):
@@ -42,7 +60,11 @@ class JsonStream:
 
     def __iter__(self) -> Iterator[Item]:
         one_a_line = False
-        while self._peek():
+        while True:
+            if one_a_line:
+                yield from self._whole_lines()
+            if not self._peek():
+                return
             if self._peek() == "[" and not one_a_line:
                 yield from self._list(0)
             elif wrapper := self._wrapper():
@@ -56,6 +78,16 @@ class JsonStream:
                 except _MalformedError as error:
                     item = self._skip_line(error, one_a_line)
                 yield item
+
+    def _whole_lines(self) -> Iterator[Item]:
+        """Those in the buffer that each look like one object."""
+        buffer = self._buffer
+        while buffer.startswith("\n{", self._at) and (end := buffer.find("\n", self._at + 1)) > 0:
+            if buffer[end - 1] != "}":
+                return
+            self._line += 1
+            raw, self._at = buffer[self._at + 1 : end], end
+            yield Item(self._line, _UNPARSED, raw)
 
     def _wrapper(self) -> re.Match[str] | None:
         if len(self._buffer) - self._at < 4096:

@@ -1,56 +1,19 @@
 """Our own record format, and any flat record whose fields go by their usual names."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
 from typing import Any, get_args
 
 import msgspec
 
 from issuefold.errors import BadRecordError
 from issuefold.issue import Comment, DuplicateLink, Issue, Ref, Role
+from issuefold.trackers.columns import USUAL, letters
 from issuefold.trackers.entry import IssueEntry, Record, key, line, name, names, records, text
 
 Clock = Callable[[object], datetime | None]
 
-# Where a record has several names for one field, the earlier one wins.
-_USUAL_NAMES = {
-    "key": "key issuekey number issuenumber iid issueid bugid ticketid ticketnumber id ticket no nr",
-    "project": "project repo repository",
-    "site": "site",
-    "url": "url htmlurl weburl issueurl link",
-    "title": "title summary shortdesc subject issuetitle headline",
-    "body": "body description issuebody details text content",
-    "author": "authorusername author reporter creator createdby reportedby user",
-    "role": "role",
-    "created": "created createdat createdon createddate datecreated creationdate creationtime opened "
-    "openedat opendate reported timestamp date",
-    "updated": "updated updatedat updatedon lastupdated changed changeddate modified lastmodified",
-    "closed": "closed closedat closedon closeddate resolved resolvedat resolutiondate",
-    "reopened": "reopened",
-    "state": "statuscategory state status bugstatus",
-    "state_known": "stateknown",
-    "resolution": "resolution statereason",
-    "fixed_in": "fixedin fixversions fixversion",
-    "fixed_by": "fixedby",
-    "type": "issuetype type",
-    "labels": "labels label tags keywords",
-    "components": "components component",
-    "environment": "environment",
-    "reactions": "reactions votes",
-    "images": "images image",
-    "duplicate_of": "duplicateof dupeof dupof outwardissuelinkduplicate",
-    "duplicated_by": "inwardissuelinkduplicate",
-    "duplicate_links": "duplicatelinks",
-    "comments": "comments comment",
-    "private": "private internal confidential",
-    "hidden": "hidden",
-}
-_FIELD_BY_NAME = {
-    usual: (field, rank) for field, all_names in _USUAL_NAMES.items() for rank, usual in enumerate(all_names.split())
-}
 DATE_FIELDS = ("created", "updated", "closed", "reopened")
 _CLOSED = {
     "closed", "done", "resolved", "verified", "fixed", "complete", "completed", "duplicate", "wontfix",
@@ -61,25 +24,8 @@ _NOTHING = {"", "na", "nan", "none", "null", "unresolved"}
 _NO_ISSUE = {"yes", "no", "true", "false", "x", "unknown", "tbd", *_NOTHING}
 
 
-def letters(words: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", words).lower())
-
-
-@lru_cache(maxsize=4096)
-def field_named(heading: str) -> tuple[str, int] | None:
-    """Our field for a column or JSON name, and how far down its list of names this one is."""
-    usual = "number" if heading.strip() == "#" else letters(heading).removesuffix("utc")
-    return _FIELD_BY_NAME.get(usual)
-
-
-def by_field(record: Record) -> Record:
-    known = [(found, value) for heading, value in record.items() if (found := field_named(heading))]
-    known.sort(key=lambda item: (item[1] is None, item[0][1]), reverse=True)
-    return {field: value for (field, _), value in known}
-
-
 def entry(record: Record, home: Ref, clock: Clock) -> IssueEntry:
-    """Maps a record whose names `by_field` has settled."""
+    """Maps a record whose names `Columns` has settled."""
     ref = _identity(record, home)
     fields = {field: read(record[field]) for field, read in _READERS.items() if field in record}
     # A "closed" or "resolved" field may be a flag and not a time.
@@ -89,11 +35,15 @@ def entry(record: Record, home: Ref, clock: Clock) -> IssueEntry:
     fields |= _state(record, fields)
     if record.keys() & {"duplicate_of", "duplicated_by", "duplicate_links"}:
         fields["links"] = _links(ref, record, clock)
+    if not fields.get("type") and letters(name(record.get("severity")) or "") == "enhancement":
+        fields["type"] = "enhancement"
+    found = IssueEntry(ref, fields, "plain")
     comments = record.get("comments", 0)
-    if not isinstance(comments, int):
+    if not (comments is None or isinstance(comments, int | float)):
         items = comments if isinstance(comments, list) else [comments]
         fields["comments"] = tuple(_comment(item, clock) for item in items if item)
-    return IssueEntry(ref, fields, "plain")
+        found.tells_visibility = all(isinstance(item, dict) and "private" in item for item in items)
+    return found
 
 
 def exported(issue: Issue, links: list[DuplicateLink]) -> Record:
@@ -174,7 +124,7 @@ def _mentions(ref: Ref, value: object) -> list[Ref]:
 def _comment(item: object, clock: Clock) -> Comment:
     if not isinstance(item, dict):
         return Comment(body=text(item))
-    record = by_field(item)
+    record = USUAL.by_field(item)
     return Comment(
         id=name(record.get("key")),
         author=name(record.get("author")),
@@ -188,7 +138,7 @@ def _comment(item: object, clock: Clock) -> Comment:
 
 
 def _flag(value: object) -> bool:
-    return letters(line(value)) not in {"0", "false", "no", *_NOTHING}
+    return letters(name(value) or "") not in {"0", "false", "no", "n", "public", *_NOTHING}
 
 
 def _role(value: object) -> Role | None:

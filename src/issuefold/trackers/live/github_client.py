@@ -9,6 +9,7 @@ from issuefold.issue import Issue, Ref
 from issuefold.trackers import github
 from issuefold.trackers.entry import IssueEntry, Record
 from issuefold.trackers.live import github_queries as queries
+from issuefold.trackers.live.feed import About
 from issuefold.trackers.live.github_server import REPOSITORY, Server
 from issuefold.trackers.live.http import ATTEMPTS, LONGEST_WAIT_SECONDS, Answer, Http, HttpError, UnavailableError
 
@@ -16,15 +17,6 @@ from issuefold.trackers.live.http import ATTEMPTS, LONGEST_WAIT_SECONDS, Answer,
 _PARTIAL = {"NOT_FOUND", "FORBIDDEN"}
 _OVERLOADED = {None, "INTERNAL", "SERVICE_UNAVAILABLE", "RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED"}
 _UNKNOWN_FIELD = re.compile(r"""(?:^Field|Cannot query field) ['"](\w+)""")
-
-
-class About(NamedTuple):
-    """`home` is the repository's present site and name, and `id` what stays when it is renamed."""
-
-    id: str
-    home: Ref
-    private: bool
-    labels: list[str]
 
 
 class Fresh(NamedTuple):
@@ -55,11 +47,17 @@ class GitHub:
         self.http.close()
 
     def rest(
-        self, method: str, path: str, *, params: Mapping[str, str | int] | None = None, json: object = None
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, str | int] | None = None,
+        json: object = None,
+        repeats: bool = True,
     ) -> Answer:
         """`path` follows the repository's address, as in `/issues/7/labels`, or is a whole `Answer.next_url`."""
         url = path if "://" in path else f"{self.server.rest}/repos/{self.repository}{path}"
-        return self._request(method, url, params=params, json=json)
+        return self._request(method, url, params=params, json=json, repeats=repeats)
 
     def graphql(self, query: str, variables: Record | None = None, *, attempts: int = ATTEMPTS) -> Record:
         """The answer's data. A mutation is tried once, and any error in it is raised."""
@@ -83,11 +81,7 @@ class GitHub:
 
     def not_found(self) -> HttpError:
         advice = "the token must be allowed to read it" if self.has_token else self.server.token_advice
-        return HttpError(
-            f"There is no file or folder {self.repository}, and no such repository on {self.server.host}. "
-            f"If it is private, {advice}.",
-            404,
-        )
+        return HttpError(f"{self.server.host} has no repository {self.repository}. If it is private, {advice}.", 404)
 
     def about(self) -> About:
         repository = self.in_repository(queries.REPOSITORY)
@@ -98,7 +92,8 @@ class GitHub:
         return About(repository["id"], self.home_at(repository["url"]), repository["isPrivate"], names)
 
     def home_at(self, url: str) -> Ref:
-        return Ref.from_url(f"{url}/issues/0") or Ref(self.server.site, self.repository, "0")
+        home = Ref.from_url(f"{url}/issues/0")
+        return Ref(home.site, home.project, "") if home else Ref(self.server.site, self.repository, "")
 
     def issue(self, number: int) -> Fresh | None:
         """None where the issue was deleted or transferred, or the number is a pull request's."""

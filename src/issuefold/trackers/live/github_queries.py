@@ -5,7 +5,9 @@ OPTIONAL_FIELDS = ("issueType", "duplicateOf", "closedByPullRequestsReferences",
 _MORE = "pageInfo { hasNextPage endCursor }"
 _WHO = "{ __typename login }"
 _WHICH = "{ ... on Issue { url } ... on PullRequest { url } }"
-_MARK = f"createdAt actor {_WHO} canonical {_WHICH} duplicate {_WHICH}"
+_MARK = f"""createdAt actor {_WHO} canonical {_WHICH} duplicate {{ ... on PullRequest {{ url }} ... on Issue {{ url
+    duplicateOf {{ url }}
+}} }}"""
 _EVENT_TYPES = "[CLOSED_EVENT, REOPENED_EVENT, MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT]"
 
 # An issue's lists, each with `%s` where a cursor goes.

@@ -40,6 +40,10 @@ class RateLimitError(HttpError):
     """The limit outlasts the time that we are willing to wait. Nothing was carried out."""
 
 
+class WaitedError(HttpError):
+    """A rate limit was waited out. Nothing was carried out, and the caller may look again and retry."""
+
+
 class Answer(NamedTuple):
     status: int
     headers: Mapping[str, str]
@@ -115,11 +119,13 @@ class Http:
         json: object = None,
         attempts: int | None = None,
         is_limited: Callable[[Answer], bool] = lambda _: False,
+        repeats: bool = True,
     ) -> Answer:
         """A successful answer, or an `HttpError`.
 
         A failing server is tried `attempts` times: by default once for a write, which may have landed.
-        A rate limit is waited out; `is_limited` recognises one that the status does not show.
+        A rate limit is waited out; `is_limited` recognises one that the status does not show. The request is
+        then sent again, if it `repeats`.
         """
         attempts = attempts or (ATTEMPTS if method == "GET" else 1)
         url = str(httpx2.URL(url, params=params)) if params else url
@@ -130,6 +136,8 @@ class Http:
                 if not (_shows_limit(answer) or is_limited(answer)):
                     return self._checked(answer)
                 self._wait_out(answer, next(limits))
+                if not repeats:
+                    raise WaitedError(f"{origin(url)} keeps limiting requests.", answer.status)
             except UnavailableError:
                 if (failure := next(failures)) >= attempts:
                     raise
