@@ -54,6 +54,21 @@ def test_an_accepted_duplicate_is_a_link_with_who_and_when_and_outlasts_an_impor
     assert group(backlog, 3) == [1, 3]
 
 
+def test_a_decision_follows_its_issues_when_they_move(backlog, imported, tmp_path):
+    issues = [issue | {"body": f"It fails in way {issue['key']}.", "author": "ana"} for issue in tracker(_2=1)]
+    imported(issues)
+    backlog.decide("duplicate", "3", of="1", by="kim")
+    backlog.export_decisions(tmp_path / "before.jsonl")
+    assert (
+        len(imported([issue | {"url": f"https://github.com/acme/writer/issues/{issue['key']}"} for issue in issues]))
+        == 6
+    )
+    assert [member.ref for member in backlog.brief("3").members] == [f"acme/writer#{key}" for key in (1, 2, 3)]
+    backlog.export_decisions(tmp_path / "after.jsonl")
+    assert (tmp_path / "after.jsonl").read_bytes() == (tmp_path / "before.jsonl").read_bytes()
+    assert [said.ref for said in backlog.take_back(by="kim")] == ["acme/writer#3"]
+
+
 def test_a_rejection_holds_for_the_whole_group_and_against_a_later_mark(backlog, imported):
     imported(tracker(_2=1))
     backlog.decide("not-duplicate", "3", of="1", by="kim")

@@ -1,9 +1,12 @@
 """The duplicates of the whole store: what the tracker marks, and what people decided here."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
+
+from msgspec.structs import replace
 
 from issuefold.backlog.review.links import Links
-from issuefold.backlog.review.standing import Standing, Tracker
+from issuefold.backlog.review.standing import Standing, Tracker, followed
 from issuefold.backlog.shelf import Shelf
 from issuefold.duplicates import marks
 from issuefold.duplicates.groups import Grouping
@@ -22,10 +25,11 @@ class Marked:
             for _, said in sorted(shelf.derived(scope, "Reading marks", recipe, marks.marks_on, marks.Marks)):
                 made += said.links
                 denied += said.denied
-        made = marks.follow_renames(made, shelf.issues.get)
-        self.stated = marks.settle(made + shelf.issues.listed_links(), shelf.issues.get)
-        self.tracker = Tracker(Links(self.stated), denied)
-        self.decided = Standing(self.tracker, Decisions(shelf.issues._db).all())
+        current = cache(shelf.issues.current)
+        made = marks.follow_renames(_moved(made, current), shelf.issues.get)
+        self.stated = marks.settle(made + _moved(shelf.issues.listed_links(), current), shelf.issues.get)
+        self.tracker = Tracker(Links(self.stated), [(current(one), current(other)) for one, other in denied])
+        self.decided = Standing(self.tracker, followed(Decisions(shelf.issues._db).all(), current))
         self.links = self.decided.links.of
 
     @cached_property
@@ -43,3 +47,7 @@ class Marked:
     def denies(self, ref: Ref, other: Ref) -> bool:
         """Whether someone said that `ref` is no duplicate of `other`, or of an issue in its group."""
         return any(self.grouping.together(other, denied) for denied in self.decided.apart_from(ref))
+
+
+def _moved(links: list[DuplicateLink], current: Callable[[Ref], Ref]) -> list[DuplicateLink]:
+    return [replace(link, source=current(link.source), target=link.target and current(link.target)) for link in links]

@@ -257,8 +257,9 @@ class Desk:
 
     def _take_outline(self, tracker: Tracker, history: History, scopes: list[str]) -> None:
         with self._lock:
-            ledger = Ledger(Decisions(self._decided), tracker)
-            self._outline, self.scopes = _Outline(Shelf(self._db, Progress()), ledger, history), scopes
+            shelf = Shelf(self._db, Progress())
+            ledger = Ledger(Decisions(self._decided), tracker, shelf.issues)
+            self._outline, self.scopes = _Outline(shelf, ledger, history), scopes
             self._queue = self._queue and Queue(self._queue.rows, ledger)
 
     def _take_inbox(self, rows: list[Row], reading: Reading) -> None:

@@ -22,6 +22,7 @@ Span = tuple[int, int]
 _SHOWN_CHARACTERS = 70_000
 _LEAD_CHARACTERS = 5_000
 _FIELD_CHARACTERS = 60
+_NEARLY = 0.75
 _WORD = re.compile(r"\w+")
 _LINE = re.compile(r"\S.*")
 
@@ -48,10 +49,10 @@ class Evidence:
         said = dict(line.partition(": ")[::2] for line in evidence)
         words = [word for word in said.get("shared words", "").split(", ") if word]
         self._terms = {term for word in words for term in terms_of(word)[:1]}
-        self._error = said.get("same error", "")
-        self._signature = signature(self._error)
+        self._error = said.get("same error", "").removesuffix(" (screenshot)")
+        self._error_terms = set(signature(self._error).split())
         # Frames, and the words of a script without spaces, are found as they are spelled.
-        self._spelled = [name for name in re.split(r",\s|\s[<>]\s", said.get("same frames", "")) if len(name) > 2]
+        self._spelled = [name for name in said.get("same frames", "").split(", ") if len(name) > 2]
         self._spelled += [word for word in words if not word.isascii() and len(word) <= 2]
 
     def marks(self, text: str) -> Iterator[tuple[Span, Mark]]:
@@ -61,9 +62,14 @@ class Evidence:
                 yield word.span(), "word"
         for spelling in self._spelled:
             yield from ((found.span(), "word") for found in re.finditer(re.escape(spelling), text))
-        for line in _LINE.finditer(text) if self._signature else ():
-            if self._error in line[0] or signature(line[0]) == self._signature:
-                yield line.span(), "error"
+        yield from ((line.span(), "error") for line in self.errors(text))
+
+    def errors(self, text: str) -> Iterator[re.Match[str]]:
+        """The lines that are nearly the shared error: a log adds its prefix, and OCR misreads."""
+        for line in _LINE.finditer(text) if self._error_terms else ():
+            own = set(signature(line[0]).split())
+            if self._error in line[0] or len(own & self._error_terms) >= _NEARLY * len(own | self._error_terms):
+                yield line
 
 
 def pieces(text: str, evidence: Evidence | None = None, quoted: Span | None = None) -> list[Piece]:

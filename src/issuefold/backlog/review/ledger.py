@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from issuefold.backlog import wording
 from issuefold.backlog.review.results import Conflict, Decided
-from issuefold.backlog.review.standing import Standing, Tracker
+from issuefold.backlog.review.standing import Standing, Tracker, followed
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Ref
 from issuefold.store.decisions import Decision, Decisions, Verdict, in_order
+from issuefold.store.issues import Issues
 from issuefold.trackers import entry
 
 MAX_NAME_CHARACTERS = 255
@@ -37,15 +38,16 @@ class Choice(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, decisions: Decisions, tracker: Tracker) -> None:
+    def __init__(self, decisions: Decisions, tracker: Tracker, issues: Issues) -> None:
         self._decisions = decisions
         self._tracker = tracker
-        self.log = decisions.all()
+        self._current = issues.current
+        self.log = followed(decisions.all(), self._current)
         self.standing = Standing(tracker, self.log)
 
     def catch_up(self) -> None:
         """Takes in what was decided since, here or by another command."""
-        news = self._decisions.news()
+        news = followed(self._decisions.news(), self._current)
         is_in_turn = not (self.log and news) or in_order(self.log[-1]) < in_order(news[0])
         self.log += news
         if is_in_turn and not any(decision.undoes for decision in news):

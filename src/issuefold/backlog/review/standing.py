@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from issuefold.backlog.review.links import Links
 from issuefold.issue import DuplicateLink, Ref
 from issuefold.store.decisions import Decision
@@ -203,6 +205,12 @@ class Standing:
         found = [(earlier, decision) for earlier in opposed if earlier.by != decision.by]
         self._conflicts += found
         return bool(found)
+
+
+def followed(decisions: Iterable[Decision], current: Callable[[Ref], Ref]) -> list[Decision]:
+    """The decisions under their issues' present refs, since an issue can move."""
+    moved = (replace(said, issue=current(said.issue), other=said.other and current(said.other)) for said in decisions)
+    return [said for said in moved if said.issue != said.other]
 
 
 def _same_pair(one: Decision, other: Decision) -> bool:

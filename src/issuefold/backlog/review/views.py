@@ -1,6 +1,5 @@
 """What a person needs to see in order to decide."""
 
-import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,11 +11,10 @@ from issuefold.backlog.review.links import Links
 from issuefold.backlog.review.questions import Question
 from issuefold.backlog.review.results import Decided
 from issuefold.backlog.shelf import Shelf
-from issuefold.issue import DuplicateLink, Issue, Ref, Role
+from issuefold.issue import DuplicateLink, Ref, Role
 from issuefold.text.report import Post, Report
 
 _LATEST_COMMENTS = 3
-_NUMBERED_PART = re.compile(r"(comments|images)\[(\d{1,6})\]")
 
 
 class Place(NamedTuple):
@@ -35,7 +33,7 @@ class ShownPost(NamedTuple):
 
 
 class ShownPicture(NamedTuple):
-    """`at` is its place among the issue's image files. It has `words` where they hold the quote."""
+    """`at` is its place among the issue's image files. It has `words` where they hold the quote or the shared error."""
 
     at: int
     words: list[Passage]
@@ -114,7 +112,7 @@ def shown(
         thread=[_post(report, post, evidence, quoted(_part(post))) for post in posts],
         comments=len(public),
         pictures=[
-            ShownPicture(at, _pictured(report, str(path), place))
+            ShownPicture(at, _pictured(report, str(path), evidence, place))
             for at, path in enumerate(shelf.issues.image_files(ref))
         ],
     )
@@ -149,14 +147,11 @@ def _post(report: Report, post: Post, evidence: Evidence | None, quoted: Span | 
     return ShownPost(post.author, post.role, post.created, post.url, passages)
 
 
-def _pictured(report: Report, path: str, place: Place | None) -> list[Passage]:
-    name = place and _image_named(report.issue, place.part)
-    for shot in report.screenshots if place else ():
-        if place and shot.reading and (shot.name, shot.path) == (name, path):
-            return display.listing(shot.reading.text, quoted=place.span)
-    return []
-
-
-def _image_named(issue: Issue, part: str) -> str | None:
-    found = _NUMBERED_PART.fullmatch(part)
-    return issue.images[int(found[2])] if found and found[1] == "images" and int(found[2]) < len(issue.images) else None
+def _pictured(report: Report, path: str, evidence: Evidence | None, place: Place | None) -> list[Passage]:
+    shot = next((shot for shot in report.screenshots if shot.path == path), None)
+    if shot is None or shot.reading is None:
+        return []
+    if place and place.part == f"images[{report.issue.images.index(shot.name)}]":
+        return display.listing(shot.reading.text, quoted=place.span)
+    errors = [line[0] for line in evidence.errors(shot.reading.text)] if evidence else []
+    return display.listing("\n".join(errors), evidence) if errors else []

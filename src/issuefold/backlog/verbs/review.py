@@ -87,10 +87,11 @@ class ReviewVerbs(OpenStore):
     def _share(self, path: Path, *, reads: bool, writes: bool) -> Shared:
         added, written, problems = team_file.share(Decisions(self._db), path, reads=reads, writes=writes)
         issues = self._shelf().issues
-        waiting = sum(decision.issue not in issues for decision in added)
+        waiting = sum(issues.current(decision.issue) not in issues for decision in added)
         return Shared(len(added), len(written), waiting, len(self.conflicts()), problems)
 
     def _ledger(self) -> Ledger:
+        shelf = self._shelf()
         with self._db.never_waiting():
-            tracker = Marked(self._shelf()).tracker
-        return Ledger(Decisions(self._db), tracker)
+            tracker = Marked(shelf).tracker
+        return Ledger(Decisions(self._db), tracker, shelf.issues)
