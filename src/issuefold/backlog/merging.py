@@ -1,22 +1,22 @@
 """What a stored issue becomes when another record of it arrives."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec.structs import asdict, replace
 
 from issuefold.issue import NO_DATE, Comment, DuplicateLink, Issue, Ref
-from issuefold.trackers.entry import IssueEntry, Remark
+from issuefold.trackers.entry import IssueEntry, Record, Remark
 from issuefold.trackers.markup import pictures_in
 
 # An older export may fill in what a thinner one left out, but undoes nothing.
 _FILLED_IN = ("title", "body", "comments", "url", "author", "role", "created", "environment", "images", "type")
+# The CSV of Jira and of Bugzilla gives no addresses, and times in a zone that it does not name.
+_UNKNOWN_ZONE = timedelta(hours=14)
 
 
 def merged(old: Issue | None, entry: IssueEntry, ref: Ref, *, is_live: bool = False) -> Issue:
-    fields = entry.fields
-    if old and not is_live and is_outdated(entry, old):
-        fields = {name: fields[name] for name in _FILLED_IN if name in fields and not getattr(old, name)}
+    fields = _trusted(entry, old) if old and not is_live else entry.fields
     new = replace(old, ref=ref, **fields) if old else Issue(ref, **fields)
     if old and old.comments and "comments" in fields:
         comments = new.comments if entry.tells_visibility else _as_visible_as(old.comments, new.comments)
@@ -29,7 +29,24 @@ def merged(old: Issue | None, entry: IssueEntry, ref: Ref, *, is_live: bool = Fa
 
 
 def is_outdated(entry: IssueEntry, old: Issue) -> bool:
-    return bool(old.updated and (updated := entry.fields.get("updated")) and updated < old.updated)
+    slack = timedelta(0) if bool(old.url) == ("url" in entry.fields) else _UNKNOWN_ZONE
+    return bool(old.updated and (updated := entry.fields.get("updated")) and old.updated - updated > slack)
+
+
+def _trusted(entry: IssueEntry, old: Issue) -> Record:
+    """Those of a file's fields that may replace the stored ones."""
+    fields = entry.fields
+    if is_outdated(entry, old):
+        return {name: fields[name] for name in _FILLED_IN if name in fields and not getattr(old, name)}
+    if old.url and "url" not in fields:
+        dated = [name for name in ("created", "updated", "closed") if fields.get(name) and getattr(old, name)]
+        fields = fields | {
+            name: when for name in dated if abs((when := getattr(old, name)) - fields[name]) <= _UNKNOWN_ZONE
+        }
+    if old.updated and fields.get("updated") == old.updated:
+        # The issue has not changed, so what is empty here was left out and not deleted.
+        return {name: value for name, value in fields.items() if value or name not in ("title", "body", "comments")}
+    return fields
 
 
 def with_remarks(issue: Issue, remarks: list[Remark]) -> Issue:

@@ -88,8 +88,9 @@ class Issues:
         return int(found[0])
 
     def add(self, issue: Issue) -> int:
-        sql = f"INSERT INTO issues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-        return int(self._db.row(sql, *_values(issue))[0])
+        self._db.row(f"INSERT INTO issues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *_values(issue))
+        # RETURNING would make the insert twice as slow.
+        return int(self._db.row("SELECT last_insert_rowid()")[0])
 
     def replace(self, number: int, issue: Issue) -> None:
         """`issue` may have another ref than before."""
@@ -107,7 +108,8 @@ class Issues:
         self._db.row("DELETE FROM issues WHERE id = ?", number)
 
     def put_raw(self, number: int, shape: str, raw: bytes) -> None:
-        self._db.row("REPLACE INTO raw_records VALUES (?, ?, ?)", number, shape, isal_zlib.compress(raw, 1))
+        # In this library 0 is the quickest level that still compresses.
+        self._db.row("REPLACE INTO raw_records VALUES (?, ?, ?)", number, shape, isal_zlib.compress(raw, 0))
 
     def put_imprint(self, number: int, digest: bytes) -> None:
         """Notes that the record with this digest has nothing to add to the issue, until the issue changes."""

@@ -91,9 +91,11 @@ def _words(node: Record) -> str:
         return f"{when:%Y-%m-%d}" if (when := moment(attrs.get("timestamp"))) else ""
     if kind == "mediaInline":
         return _media(attrs)
+    if kind == "inlineCard":
+        return f"<{url}>" if (url := line(attrs.get("url"))) else ""
     if kind == "placeholder":
         return ""
-    return text(node.get("text") or attrs.get("text") or attrs.get("shortName") or attrs.get("url"))
+    return text(node.get("text") or attrs.get("text") or attrs.get("shortName"))
 
 
 def _marked(words: str, marks: list[Record]) -> str:

@@ -93,7 +93,7 @@ def find_layout(start: str, columns: Columns) -> Layout | None:
             count = len(layout.places) * bool(layout.places.keys() & {"title", "body"})
             count = 2 if layout.lists_duplicates else count
             # One known word alone proves no header, unless the user named it.
-            is_header = count > 1 or (count and columns.chosen and not columns.missing_from(cells))
+            is_header = count > 1 or (count and len(columns.missing_from(cells)) < len(columns.chosen))
             if is_header and count > best_count:
                 best, best_count = layout, count
     if best and not best.lists_duplicates and (missing := columns.missing_from(best.headings)):
