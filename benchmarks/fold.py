@@ -12,7 +12,7 @@ from issuefold.summarize.folding.passages import GOES_ON
 from issuefold.summarize.folding.roles import salience
 from issuefold.text.terms import word_count
 from training import role_data, roles
-from training.duplicates import arguments
+from training.stores import arguments
 
 TEST_GROUPS = Path(__file__).with_name("brief_groups.jsonl")
 ELEMENTS = {"problem": ["problem"], "steps": ["steps"], "solution": ["workaround", "fix"]}

@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,17 @@ settings.load_profile("seeded")
 def unavailable(reason):
     """A newcomer's run skips what the machine lacks; CI must run everything."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_tracker():
+    """Unless a test starts a server, `owner/repo` leads to a local port that we hold and never answer on."""
+    with socket.socket() as held, pytest.MonkeyPatch.context() as patch:
+        held.bind(("127.0.0.1", 0))
+        patch.setenv("GITHUB_API_URL", f"http://127.0.0.1:{held.getsockname()[1]}")
+        for name in ("GH_HOST", "GITHUB_GRAPHQL_URL", "GITHUB_SERVER_URL"):
+            patch.delenv(name, raising=False)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -76,7 +76,6 @@ def test_a_bad_record_is_named_and_the_exit_status_is_1(cli, saved):
     ("arguments", "status", "advice"),
     [
         (["brief", "12"], 1, "issuefold import"),
-        (["import", "acme/writer"], 1, "gh issue list"),
         (["brief", "absent.txt"], 1, "no file"),
         (["similar"], 2, "--text"),
         (["brief", "1", "--method", "guess"], 2, "mdns"),

@@ -52,6 +52,9 @@ def test_every_quote_is_verbatim_and_linked(writer):
     for key in issues:
         for quote in (quote for section in writer.brief(key).sections for quote in section.quotes):
             issue = issues[quote.key]
+            if quote.part.startswith("images"):
+                assert quote.text in next(one for one in writer.reports() if one.issue == issue).pictured_text
+                continue
             comments = {f"comments[{at}]": comment.body for at, comment in enumerate(issue.comments)}
             source = ({"title": issue.title, "body": issue.body} | comments)[quote.part][quote.start : quote.end]
             assert set(quote.text.replace("`", "").split()) <= set(source.replace("`", "").replace("**", "").split())

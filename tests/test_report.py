@@ -29,7 +29,7 @@ def opened(browser, backlog, tmp_path):  # noqa: F811
 
 def test_the_inbox_comes_first_and_search_narrows_both_lists(opened, demo):
     page = opened(demo)
-    assert [section.get_attribute("id") for section in page.locator("section").all()] == ["inbox", "groups"]
+    assert [section.get_attribute("id") for section in page.locator("section").all()] == ["inbox", "trends", "groups"]
     first = page.locator(".group").first
     expect(first.locator("h3 a")).to_have_attribute("href", "https://git.example.org/acme/writer/issues/212")
     assert first.locator("img").evaluate("image => image.naturalWidth") > 0

@@ -106,7 +106,7 @@ def test_a_failed_download_names_the_way_out(cli, demo, tmp_path):
         threading.Thread(target=hub.serve_forever).start()
         try:
             place = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path / "hub")}
-            done = cli("triage", demo, status=1, ISSUEFOLD_ENCODER="", **place)
+            done = cli("triage", demo, status=1, ISSUEFOLD_ENCODER="acme/encoder", **place)
         finally:
             hub.shutdown()
     assert "--encoder none" in done.stderr

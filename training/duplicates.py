@@ -1,95 +1,115 @@
-"""Rebuilds the weights that turn similarities into a probability.  Usage: python -m training.duplicates DATA"""
+"""Rebuilds the duplicate rankers.  Usage: python -m training.duplicates DATA"""
 
-import argparse
 import csv
-import json
+import random
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from issuefold.backlog.finder import Finder
-from issuefold.backlog.importing import Importer
+from issuefold.backlog import replay
+from issuefold.backlog.finder import Catalogue, Finder
 from issuefold.backlog.marked import Marked
-from issuefold.backlog.progress import Progress
-from issuefold.backlog.shelf import Shelf
-from issuefold.duplicates import search
-from issuefold.store.database import Database
+from issuefold.duplicates import fitting, ranker
+from issuefold.duplicates.fitting import Lesson
 from issuefold.text.encoder import Encoder
+from training.stores import arguments, shelved
 
-TRACKERS = ("rust", "titanium", "hadoop")
-STORES = Path(".issuefold/training")
+MARKED = ("rust", "titanium", "hadoop")
+TRACKERS = (*MARKED, "vscode-2026", "bitcoin-gui")
+JUDGED = Path(__file__).with_name("judged_pairs.csv")
+SINGLES = 2500
+# What the judged pairs are few enough to weigh.
+TELLING = (
+    "retrieval", "meaning", "words", "title", "signatures", "same author", "mentioned", "days apart", "platforms clash",
+    "title word swapped", "one author's batch", "near empty", "new is tracking", "old is tracking", "title over crowd",
+    "messages at odds",
+)  # fmt: skip
 
 
-def shelved(data, tracker, stores):
-    """The tracker in a store that is kept, since encoding it takes minutes."""
-    db = Database(stores / f"{tracker}.db")
-    shelf = Shelf(db, Progress())
-    if not shelf.issues.scopes():
-        Importer(db, Progress(), None, None).run([data / "trackers" / tracker])
-    return shelf
+@dataclass
+class Replayed:
+    """`repeats` are the issues with an earlier one in their marked group, and `singles` a draw of the others."""
+
+    finder: Finder
+    marked: Marked
+    repeats: list
+    singles: list
+    judged: list
 
 
-def replay(shelf, encoder):
-    """Every issue as filed: its ref, its candidates' refs and features, and which are in its marked group."""
+def finder_of(shelf, encoder):
     marked = Marked(shelf)
-    finder = Finder(shelf, shelf.issues.scopes()[0], encoder)
-    refs = [entry.ref for entry in finder.listing]
-    # A duplicate of nothing named is neither a hit nor a miss.
-    asked = [ref for ref in refs[1:] if ref not in marked.links or len(marked.grouping.of(ref)) > 1]
-    found = finder.index.candidates([finder.stored(ref, as_filed=True) for ref in asked])
-    for ref, (positions, features) in zip(asked, found, strict=True):
-        candidates = [refs[at] for at in positions]
-        yield (
-            ref,
-            candidates,
-            features,
-            np.array([marked.grouping.together(ref, other) for other in candidates]),
+    return Finder(shelf, marked, Catalogue(shelf, shelf.issues.scopes()[0], encoder), encoder), marked
+
+
+def replayed(shelf, tracker, encoder):
+    finder, marked = finder_of(shelf, encoder)
+    earlier = replay.originals(finder, marked.grouping) if tracker in MARKED else {}
+    others = replay.singles(finder, marked) if tracker in MARKED else []
+    drawn = sorted(random.Random(0).sample(others, min(len(others), SINGLES, 6 * len(earlier))))
+    repeats, singles = (list(replay.lessons(finder, asked, earlier)) for asked in (list(earlier), drawn))
+    return Replayed(finder, marked, repeats, singles, list(judged(finder, tracker, "best")))
+
+
+def verdicts(tracker):
+    with JUDGED.open() as file:
+        return [row for row in csv.DictReader(file) if row["tracker"] == tracker]
+
+
+def judged(finder, tracker, drawn_as):
+    """Each model-labelled pair as a list of one candidate."""
+    places = {entry.ref.key: at for at, entry in enumerate(finder.listing)}
+    rows = [row for row in verdicts(tracker) if row["drawn"] == drawn_as]
+    queries = [
+        finder.stored(finder.listing[places[row["newer"]]].ref, as_filed=True)._replace(also=[places[row["older"]]])
+        for row in rows
+    ]
+    for row, query, found in zip(rows, queries, finder.candidates(queries), strict=True):
+        is_it = found.positions == query.also[0]
+        yield Lesson(
+            found._replace(positions=found.positions[is_it], features=found.features[is_it]),
+            np.array([row["duplicate"] == "1"]),
         )
 
 
-def fit(replays):
-    """`replays` holds each tracker's rows. Marks say what matters; judged pairs say how likely that makes it."""
-    rows = [row for tracker in TRACKERS for row in replays.get(tracker, ())]
-    marks = LogisticRegression(C=10, solver="newton-cholesky", tol=1e-8)
-    marks.fit(np.vstack([features for _, _, features, _ in rows]), np.concatenate([truth for *_, truth in rows]))
-    features, truth = judged(replays)
-    odds = marks.decision_function(features)
-    shift = brentq(lambda shift: expit(odds + shift).sum() - sum(truth), -10, 10)
-    return marks.coef_[0], float(marks.intercept_[0] + shift)
+def bests(model, lessons):
+    """The inputs and the score of each list's best candidate, and whether that is a duplicate."""
+    rows, truth = [], []
+    for found, is_duplicate in lessons:
+        inputs = model.standardised(found.features)
+        best = (scores := model.scores(inputs)).argmax()
+        rows.append([*inputs[best], scores[best]])
+        truth.append(is_duplicate[best])
+    return np.array(rows), np.array(truth)
 
 
-def judged(replays):
-    """Most real duplicates are never marked, so marks alone would make every probability far too low."""
-    with Path(__file__).with_name("judged_pairs.csv").open() as file:
-        truth = {(row["tracker"], row["newer"], row["older"]): int(row["duplicate"]) for row in csv.DictReader(file)}
-    found = [
-        (features[at], truth[pair])
-        for tracker, rows in replays.items()
-        for ref, candidates, features, _ in rows
-        for at, other in enumerate(candidates)
-        if (pair := (tracker, ref.key, other.key)) in truth
-    ]
-    return np.array([features for features, _ in found]), [is_duplicate for _, is_duplicate in found]
+def gated(model, trackers):
+    """Marks, with the unmarked issues as queries too, say when a best match is worth showing.
+
+    Most real duplicates are never marked, so the judged pairs then say how likely that makes it, and what looks alike
+    without being so.
+    """
+    by_marks = LogisticRegression(C=0.02, max_iter=1000).fit(
+        *bests(model, [one for t in trackers for one in t.repeats + t.singles])
+    )
+    rows, truth = bests(model, [one for tracker in trackers for one in tracker.judged])
+    picked = np.eye(rows.shape[1])[:, [*(at for at, name in enumerate(model.names) if name in TELLING), -1]]
+    views = np.column_stack([by_marks.coef_[0], picked])
+    final = LogisticRegression(C=0.1, max_iter=1000).fit(rows @ views, truth)
+    return replace(model, gate=np.append(views @ final.coef_[0], final.intercept_).astype(np.float32))
 
 
-def arguments():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--stores", type=Path, default=STORES, help="where to keep the imported trackers")
-    return parser.parse_args()
+def fit(trackers):
+    return gated(fitting.fit([lesson for tracker in trackers for lesson in tracker.repeats]), trackers)
 
 
 def main(data, stores):
-    shelves = {tracker: shelved(data, tracker, stores) for tracker in (*TRACKERS, "vscode-2026")}
-    models = {}
-    for name, encoder in {"encoder": Encoder(), "none": None}.items():
-        weights, bias = fit({tracker: list(replay(shelf, encoder)) for tracker, shelf in shelves.items()})
-        named = dict(zip(search.FEATURES, weights.astype(float).round(3).tolist(), strict=False))
-        models[name] = {"weights": named, "bias": round(bias, 3)}
-    Path(search.__file__).with_name("calibration.json").write_text(json.dumps(models, indent=2) + "\n")
+    for encoder in (Encoder(), None):
+        trackers = {tracker: replayed(shelved(data, tracker, stores), tracker, encoder) for tracker in TRACKERS}
+        model = fit(list(trackers.values()))
+        np.savez_compressed(ranker.shipped_path(encoder is not None), **asdict(model))
 
 
 if __name__ == "__main__":

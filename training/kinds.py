@@ -1,98 +1,86 @@
-"""Rebuilds the bug / feature / question model.  Usage: python -m training.kinds DATA"""
+"""Rebuilds the bug / feature / question model, after the encoder.  Usage: python -m training.kinds DATA"""
 
-import random
-import sys
-from collections import Counter
-from pathlib import Path
+from dataclasses import asdict, replace
 
 import numpy as np
-from msgspec.structs import replace
 from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
 
-from issuefold.backlog import Backlog
 from issuefold.classify.features import features
-from issuefold.classify.linear import SHIPPED_PATH
-from issuefold.text.report import Report
-from issuefold.text.terms import hashed
+from issuefold.classify.kinds import SHIPPED_PATH, KindModel, combined
+from issuefold.classify.names import KINDS
+from issuefold.classify.vocabulary import Vocabulary, encoded
+from training import kind_data
+from training.stores import arguments
 
-LABELS = ["bug", "feature", "question"]
-JIRA_TYPES = {"Bug": "bug", "New Feature": "feature", "Improvement": "feature"}
-# vscode and the NLBSE'24 test split are kept for benchmarks/accuracy.py.
-SOURCES = [
-    "kinds/nlbse24/issues_train.csv.gz",
-    "trackers/titanium/issues.jsonl.gz",
-    *(f"kinds/{name}.jsonl.gz" for name in ("tickettagger", "github-mixed", "herzig", "jmeter", "jqueryui", "osrf")),
-    *(f"kinds/{name}.jsonl.gz" for name in ("nethserver", "indico", "fluid", "exiv2")),
-]
-MOST_OF_A_CLASS = 2500
-MIN_USES = 5
-TITLE_DROPOUT = 0.15
-# These are GitHub issues with all three kinds, as users' are.
-SOURCE_WEIGHTS = {"kinds/nlbse24/issues_train.csv.gz": 3, "kinds/tickettagger.jsonl.gz": 1.5}
+MIN_USES = 4
+MOST_FEATURES = 150_000
+# NLBSE'24 holds today's GitHub issues with all three kinds, as users' are.
+SOURCE_WEIGHTS = {kind_data.NLBSE_TRAIN: 2, "tickettagger": 1.5}
+# Its classes are even, but on a tracker questions are fewer.
+PRIOR = np.array([0.42, 0.38, 0.2])
 
 
-def labelled(path):
-    with Backlog(None) as backlog:
-        backlog.import_(path)
-        for issue in backlog.issues():
-            label = JIRA_TYPES.get(issue.type) if issue.type else next(iter(issue.labels), None)
-            if label in LABELS:
-                yield replace(issue, comments=()), label
+def phrase_weights(table, examples):
+    """A column for each source soaks up how often it files each kind, and is then dropped."""
+    sources = np.unique([example.source for example in examples], return_inverse=True)[1]
+    marks = sparse.csr_array((np.full(len(sources), 1.0, np.float32), (np.arange(len(sources)), sources)))
+    weights = [SOURCE_WEIGHTS.get(example.source, 1) for example in examples]
+    model = LogisticRegression(C=4, max_iter=300, tol=1e-4)
+    model.fit(sparse.hstack([table, marks], "csr"), [KINDS.index(example.kind) for example in examples], weights)
+    return model.coef_.T[: table.shape[1]]
 
 
-def examples(data, rng):
-    """Features, class and weight. Classes are balanced within a source, so questions stay as rare as on a tracker."""
-    held_out = {
-        (issue.title, issue.body)
-        for name in ("vscode.jsonl.gz", "nlbse24/issues_test.csv.gz")
-        for issue, _ in labelled(data / "kinds" / name)
-    }
-    held_out_titles = {title for title, _ in held_out if len(title) > 20}
-    for source in SOURCES:
-        issues = list(labelled(data / source))
-        rng.shuffle(issues)
-        sizes = {label: min(size, MOST_OF_A_CLASS) for label, size in Counter(label for _, label in issues).items()}
-        taken = Counter()
-        for issue, label in issues:
-            if not issue.title and "tickettagger" in source:
-                # Its bodies start with the title.
-                if any(issue.body.strip()[:size] in held_out_titles for size in range(21, 200)):
-                    continue
-            elif (issue.title, issue.body) in held_out or issue.title in held_out_titles:
-                continue
-            taken[label] += 1
-            if taken[label] > MOST_OF_A_CLASS:
-                continue
-            if issue.body and rng.random() < TITLE_DROPOUT:
-                issue = replace(issue, title="")
-            balance = sum(sizes.values()) / len(sizes) / sizes[label]
-            weight = balance * SOURCE_WEIGHTS.get(source, 1)
-            yield set(hashed(features(Report(issue)))), LABELS.index(label), weight
+def fusion(views, truth):
+    def loss(weights):
+        return -log_softmax(combined(weights, views), axis=1)[np.arange(len(truth)), truth].mean()
+
+    weights = minimize(loss, np.r_[np.full(views.shape[1], 0.5), np.zeros(len(KINDS))]).x
+    weights[-len(KINDS) :] += np.log(PRIOR)
+    accuracy = np.mean((combined(weights, views) - np.log(PRIOR)).argmax(axis=1) == truth)
+    print(f"{views.shape[1]} views: weights {weights.round(2)}, accuracy {accuracy:.3f}")
+    return weights.astype(np.float32)
 
 
-def main(data):
-    rows, classes, weights = zip(*examples(data, random.Random(0)), strict=True)
-    uses = Counter(feature for row in rows for feature in row)
-    hashes = np.array(sorted(feature for feature, count in uses.items() if count >= MIN_USES), np.uint32)
-    idf = np.log(len(rows) / np.array([uses[feature] for feature in hashes.tolist()])).astype(np.float16) + 1
-    column = {feature: at for at, feature in enumerate(hashes.tolist())}
-    cells = np.array([(at, column[feature]) for at, row in enumerate(rows) for feature in row if feature in column])
-    values = idf[cells[:, 1]].astype(float)
-    values /= np.sqrt(np.bincount(cells[:, 0], values**2))[cells[:, 0]]
-    matrix = sparse.csr_array((values, cells.T), shape=(len(rows), len(hashes)))
-    model = LogisticRegression(C=4, max_iter=300).fit(matrix, classes, np.array(weights))
-    table, bias = model.coef_.T, model.intercept_
-    np.savez_compressed(
-        SHIPPED_PATH,
-        labels=LABELS,
-        hashes=hashes,
-        idf=idf,
-        weights=table.astype(np.float16),
-        bias=bias.astype(np.float32),
-    )
-    print(f"{len(rows):,} issues, {len(hashes):,} features, {SHIPPED_PATH.stat().st_size:,} bytes")
+def error_odds(model, pairs, intents):
+    """What an error in a screenshot adds to the odds of a bug, beyond the text and the project."""
+    odds = np.array([model.classify(pair.report, intent).odds for pair, intent in zip(pairs, intents, strict=True)])
+    sources = np.unique([pair.source for pair in pairs], return_inverse=True)[1]
+    shows_error = np.array([bool(pair.report.pictured_errors) for pair in pairs])
+    signs = np.array([1 if pair.kind == "bug" else -1 for pair in pairs])
+
+    def loss(weights):
+        margins = signs * (odds[:, 0] - odds[:, 1] + weights[0] * shows_error + weights[1:][sources])
+        return np.logaddexp(0, -margins).sum() + weights @ weights / 8
+
+    return np.float32([minimize(loss, np.zeros(sources.max() + 2)).x[0], 0, 0])
+
+
+def main(data, stores):
+    # The encoder has not seen these, so they can say how far to trust it. One repository is VS Code's.
+    split = kind_data.labelled(data, kind_data.NLBSE_TRAIN), kind_data.nlbse_rows(data, kind_data.NLBSE_TRAIN)
+    homes = [(example, row["repo"]) for example, row in zip(*split, strict=True) if "vscode" not in row["repo"]]
+    modern = [example for example, _ in homes]
+    examples = modern + kind_data.pool(data)
+    rows = [encoded(features(example.report)) for example in examples]
+    vocabulary = Vocabulary.learn(rows, MIN_USES, MOST_FEATURES)
+    table = vocabulary.matrix(rows)
+    unseen = np.zeros((len(modern), len(KINDS)))
+    for _, held in GroupKFold(4).split(modern, groups=[repository for _, repository in homes]):
+        rest = np.setdiff1d(np.arange(len(examples)), held)
+        unseen[held] = table[held] @ phrase_weights(table[rest], [examples[at] for at in rest])
+    views = np.stack([unseen, kind_data.intents(modern, stores)[:, -len(KINDS) :]], axis=1)
+    truth = np.array([KINDS.index(example.kind) for example in modern])
+    weights = phrase_weights(table, examples).astype(np.float16)
+    model = KindModel(*vocabulary, weights, fusion(views[:, :1], truth), fusion(views, truth), np.zeros(3, np.float32))
+    pairs = [pair for pair in kind_data.pictured(data, stores) if pair.source not in kind_data.LEFT_OUT]
+    model = replace(model, pictured_error=error_odds(model, pairs, kind_data.intents(pairs, stores)))
+    np.savez_compressed(SHIPPED_PATH, **asdict(model))
+    print(f"{len(rows):,} issues, {len(weights):,} features; an error in a picture adds {model.pictured_error[0]:.2f}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(**vars(arguments()))

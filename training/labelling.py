@@ -14,7 +14,7 @@ from pathlib import Path
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.triage import members
 from issuefold.issue import filing_order
-from training.duplicates import STORES, shelved
+from training.stores import STORES, shelved
 
 TEST_GROUPS = {"rust": 20, "titanium": 20}
 TRAINING_GROUPS = {"rust": 250, "titanium": 260}

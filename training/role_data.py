@@ -17,7 +17,7 @@ from issuefold.summarize.folding.passages import Passage, passages_of
 from issuefold.summarize.folding.roles import ROLES
 from issuefold.text.blocks import Block, Sentence
 from issuefold.text.report import Post, Report
-from training.duplicates import shelved
+from training.stores import shelved
 
 THREADS = Path(__file__).with_name("threads.jsonl")
 

@@ -12,7 +12,7 @@ from issuefold.summarize.folding import signals
 from issuefold.summarize.folding.roles import ROLES, SHIPPED_PATH, RoleModel, inputs, phrase_scale
 from issuefold.text.terms import hashed
 from training import role_data
-from training.duplicates import arguments
+from training.stores import arguments
 
 FOLDS = 5
 MIN_USES = 3

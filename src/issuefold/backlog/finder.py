@@ -1,82 +1,208 @@
 """Builds one scope's search index from the caches, and asks it."""
 
-import os
+import math
+import zlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
+from issuefold.backlog import model_files
+from issuefold.backlog.marked import Marked
 from issuefold.backlog.results import Match, member_fields
 from issuefold.backlog.shelf import Shelf
-from issuefold.duplicates import evidence, search
-from issuefold.duplicates.profile import PROFILE_REVISION, Profile, profile
+from issuefold.backlog.vectors import vectors
+from issuefold.duplicates import ranker
+from issuefold.duplicates.bursts import MIN_REPORTERS, bursts
+from issuefold.duplicates.candidates import CANDIDATES, Candidates, Query, candidates
+from issuefold.duplicates.evidence import compared
+from issuefold.duplicates.history import KnownLink, Marks, Times
+from issuefold.duplicates.index import Document, Index
+from issuefold.duplicates.outcomes import outcome
+from issuefold.duplicates.profile import PROFILE_REVISION, Profile, profile, seconds
+from issuefold.duplicates.ranker import Scored
 from issuefold.issue import Ref
+from issuefold.store.issues import Listing
 from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
 
-_TEXTS_A_JOB = 16
-_TEXTS_A_COMMIT = 512
+_UNDATED_SECONDS_APART = 6 * 3600
+_MARKED_ODDS = 6.0
+_DENIED_ODDS = -30.0
+
+
+class Catalogue:
+    """The part that is slow to build, and holds for as long as no issue changes."""
+
+    def __init__(self, shelf: Shelf, scope: str, encoder: Encoder | None) -> None:
+        shelf.boilerplate(scope)
+        self.revision = shelf.caches.revision()
+        profiles = dict(shelf.derived(scope, "Reading reports", f"profile {PROFILE_REVISION}", profile, Profile))
+        self.listing = [entry for entry in shelf.issues.listing(scope) if entry.id in profiles]
+        self.positions = {entry.ref: at for at, entry in enumerate(self.listing)}
+        ordered = [profiles[entry.id] for entry in self.listing]
+        rows = encoder.meaning(vectors(shelf, encoder, [found.gist for found in ordered])) if encoder else None
+        self.index = Index(
+            [
+                Document(found, filed, entry.author, entry.ref.project, None if rows is None else rows[at])
+                for at, (entry, found, filed) in enumerate(
+                    zip(self.listing, ordered, _filed(self.listing), strict=True)
+                )
+            ]
+        )
+
+    @cached_property
+    def bursts(self) -> list[list[Ref]]:
+        return [[self.listing[at].ref for at in members] for members in bursts(self.index)]
+
+
+def _filed(listing: Sequence[Listing]) -> list[float]:
+    """Undated issues come first, evenly spaced and before 1970, so that nothing dated seems to precede them."""
+    return [
+        entry.created.timestamp() if entry.created else (at - len(listing)) * _UNDATED_SECONDS_APART
+        for at, entry in enumerate(listing)
+    ]
+
+
+def undisputed(marked: Marked, burst: Sequence[Ref]) -> list[Ref]:
+    """Of two reports that someone set apart, the one that is less like an original leaves the burst."""
+    kept: set[Ref] = set()
+    for ref in sorted(burst, key=lambda ref: (ref in marked.links, -len(marked.grouping.of(ref)))):
+        if kept.isdisjoint(marked.decided.apart_from(ref)):
+            kept.add(ref)
+    return [ref for ref in burst if ref in kept]
 
 
 class Finder:
-    def __init__(self, shelf: Shelf, scope: str, encoder: Encoder | None) -> None:
-        self._shelf = shelf
-        self._encoder = encoder
-        profiles = dict(shelf.derived(scope, "Reading reports", f"profile {PROFILE_REVISION}", profile, Profile))
-        self.listing = [entry for entry in shelf.issues.listing(scope) if entry.id in profiles]
-        self._positions = {entry.ref: at for at, entry in enumerate(self.listing)}
-        vectors = self._vectors([profiles[entry.id].gist for entry in self.listing])
-        documents = zip(self.listing, vectors, strict=True)
-        self.index = search.Index(
-            [search.Document(profiles[entry.id], vector, entry.author) for entry, vector in documents]
-        )
+    def __init__(self, shelf: Shelf, marked: Marked, catalogue: Catalogue, encoder: Encoder | None) -> None:
+        self._shelf, self._marked, self._encoder = shelf, marked, encoder
+        self.catalogue = catalogue
+        self.index, self.listing, self.positions = catalogue.index, catalogue.listing, catalogue.positions
+        self.scope = self.listing[0].ref.scope
+        self._links = [
+            KnownLink(self.positions[source], self.positions[link.target], seconds(link.known))
+            for source, links in marked.links.items()
+            for link in links
+            if source in self.positions and link.target in self.positions
+        ]
+        self._marks = Marks(len(self.listing), self._links)
+        self.ranker = model_files.stored_ranker(shelf, self.scope, encoder)
 
-    def stored(self, ref: Ref, *, as_filed: bool) -> search.Query:
-        at = self._positions[ref]
-        return search.Query(self.index.documents[at], at if as_filed else len(self.listing), at)
+    def stored(self, ref: Ref, *, as_filed: bool) -> Query:
+        at = self.positions[ref]
+        document = self.index.documents[at]
+        return Query(document, at if as_filed else len(self.listing), at, self.placed(document.profile.mentions))
 
-    def draft(self, report: Report, *, as_filed: bool) -> search.Query:
+    def draft(self, report: Report, *, as_filed: bool) -> Query:
         """A query for a report that need not be in the store."""
-        found, issue = profile(report), report.issue
-        vector = self._encoder.encode([found.gist])[0] if self._encoder else None
-        among = len(self.listing)
-        if as_filed and issue.created:
-            among = sum(entry.created is None or entry.created < issue.created for entry in self.listing)
-        at = self._positions.get(issue.ref)
+        found, issue, encoder = profile(report), report.issue, self._encoder
+        vector = encoder.meaning(encoder.encode([found.gist]))[0] if encoder else None
+        # A draft comes next, even to an archive that ended years ago.
+        filed = min(seconds(issue.created), self.index.filed[-1] + _UNDATED_SECONDS_APART)
+        among = int(np.searchsorted(self.index.filed, filed)) if as_filed else len(self.listing)
+        at = self.positions.get(issue.ref)
         is_itself = at is not None and self._shelf.report(issue.ref).issue.title == issue.title
-        return search.Query(search.Document(found, vector, issue.author), among, at if is_itself else None)
+        project = issue.ref.project if issue.ref.scope == self.scope else ""
+        document = Document(found, filed, issue.author, project, vector)
+        return Query(document, among, at if is_itself else None, self.placed(found.mentions))
 
-    def matches(self, queries: Sequence[search.Query], top: int) -> Iterator[list[search.Match]]:
+    def with_thread(self, query: Query) -> Query:
+        """Also ranks the issues that its comments point to. Only an outright claim may name a later one."""
+        pointers = query.document.profile.pointers
+        places = ((self.positions.get(pointer.target), pointer.is_claim) for pointer in pointers)
+        return query._replace(also=[at for at, is_claim in places if at is not None and (is_claim or at < query.among)])
+
+    def candidates(self, queries: Sequence[Query], count: int = CANDIDATES) -> Iterator[Candidates]:
         for batch in self._shelf.progress.batches("Matching", queries, 256):
-            yield from self.index.search(batch, top)
+            yield from candidates(self.index, self._marks, batch, count)
 
-    def explained(self, report: Report, match: search.Match, *, as_filed: bool = False) -> Match:
-        other = self._shelf.report(self.listing[match.position].ref)
-        shared = evidence.shared(report, other, self.index.words)
-        result = Match(
+    def ranked(self, queries: Sequence[Query], top: int) -> Iterator[list[Scored]]:
+        for query, found in zip(queries, self.candidates(queries, max(top + 1, CANDIDATES)), strict=True):
+            pointers = query.document.profile.pointers if query.also else []
+            is_claimed = {self.positions.get(pointer.target): pointer.is_claim for pointer in pointers}
+            yield self.ranker.ranked(found, is_claimed)[:top]
+
+    def in_hindsight(self, query: Query, top: int) -> list[Scored]:
+        """With all that is known today: what its thread says, and what people marked or denied."""
+        if query.itself is None:
+            return next(self.ranked([query], top))
+        ref, marked = self.listing[query.itself].ref, self._marked
+        query = self.with_thread(query)
+        group = self.placed([other for other in marked.grouping.of(ref) if other != ref])
+        found = next(self.ranked([query._replace(also=[*query.also, *group])], max(top, CANDIDATES) + len(group)))
+        settled = [
+            Scored(at, _DENIED_ODDS if marked.denies(ref, self.listing[at].ref) else odds)
+            if at not in group
+            else Scored(at, max(odds, _MARKED_ODDS))
+            for at, odds in found
+        ]
+        return sorted(settled, key=lambda scored: -scored.odds)[:top]
+
+    def bursts(self) -> list[list[Ref]]:
+        kept = (undisputed(self._marked, burst) for burst in self.catalogue.bursts)
+        return [burst for burst in kept if len(burst) >= MIN_REPORTERS]
+
+    def evidence(self, report: Report, other: Report) -> list[str]:
+        return compared(report, other, self.index.bags["words"])
+
+    def explained(
+        self, report: Report, scored: Scored, *, as_filed: bool = False, evidence: list[str] | None = None
+    ) -> Match:
+        issue, other = report.issue, self._shelf.report(self.listing[scored.position].ref)
+        probability = round(ranker.chance(scored.odds), 4)
+        moment = issue.created if as_filed else None
+        links = self._marked.links.get(other.issue.ref, ())
+        is_duplicate = any(not moment or seconds(link.known) < moment.timestamp() for link in links if link.target)
+        match = Match(
             **member_fields(other.issue),
-            probability=round(match.probability, 4),
-            tier=match.tier,
-            evidence=shared,
+            probability=probability,
+            tier=ranker.tier(probability),
+            evidence=list(evidence or self.evidence(report, other)),
+            outcome=outcome(other.issue, is_duplicate=is_duplicate, moment=moment),
         )
-        closed, filed = other.issue.closed, report.issue.created
-        if as_filed and closed and filed and closed > filed:
-            result.state, result.resolution = "open", None
-        return result
+        if match.outcome == "open":
+            match.state, match.resolution = "open", None
+        if not as_filed and issue.ref in self.positions:
+            match.evidence[:0] = self._what_people_said(issue.ref, other.issue.ref)
+        return match
 
-    def _vectors(self, texts: list[str]) -> Sequence[NDArray[np.float16] | None]:
-        encoder, caches = self._encoder, self._shelf.caches
-        if encoder is None:
-            return [None] * len(texts)
-        known = {text: vector for text in texts if (vector := caches.vector(encoder.digest(text)))}
-        if lacking := [text for text in dict.fromkeys(texts) if text not in known]:
-            encoder.load()
-            # ONNX Runtime releases the interpreter's lock, so threads use every core.
-            with ThreadPoolExecutor(os.cpu_count()) as executor:
-                for batch in self._shelf.progress.batches("Encoding", lacking, _TEXTS_A_COMMIT):
-                    jobs = [batch[at : at + _TEXTS_A_JOB] for at in range(0, len(batch), _TEXTS_A_JOB)]
-                    encoded = (vector.tobytes() for job in executor.map(encoder.encode, jobs) for vector in job)
-                    known.update(zip(batch, encoded, strict=True))
-                    caches.put_vectors([(encoder.digest(text), known[text]) for text in batch])
-        return [np.frombuffer(known[text], np.float16) for text in texts]
+    def _what_people_said(self, ref: Ref, other: Ref) -> list[str]:
+        if self._marked.grouping.together(ref, other):
+            return ["marked as duplicates"]
+        if self._marked.denies(ref, other):
+            return ["said to be no duplicate"]
+        return [
+            f"{pointer.by or 'a comment'} {'calls it a duplicate' if pointer.is_claim else 'points to it'}"
+            for pointer in self.index.documents[self.positions[ref]].profile.pointers
+            if pointer.target == other
+        ]
+
+    def placed(self, refs: Sequence[Ref]) -> list[int]:
+        return [self.positions[ref] for ref in refs if ref in self.positions]
+
+    def past_of(self, query: Query) -> list[object]:
+        """Stands for all that an as-filed query can see, so that its matches are kept for as long as that stays.
+
+        Term weights drift with every new issue; they count only once the project has grown by a twentieth.
+        """
+        texts, events, setting = self._past
+        return [setting, texts[query.among], int(np.searchsorted(events, query.document.filed)), query.also]
+
+    @cached_property
+    def _past(self) -> tuple[list[int], Times, list[object]]:
+        documents = self.index.documents
+        parts = (b"".join([*document.profile.bags, str(document.filed).encode()]) for document in documents)
+        events = [time for document in documents for time in (*document.profile.commented, document.profile.closed)]
+        growth = int(math.log(len(documents), 1.05))
+        setting: list[object] = [
+            growth,
+            self._encoder and self._encoder.revision,
+            self.ranker.direct.tobytes(),
+            self.ranker.gate.tobytes(),
+        ]
+        return (
+            list(accumulate(parts, lambda total, part: zlib.crc32(part, total), initial=0)),
+            np.sort([*events, *(link.known for link in self._links)]),
+            setting,
+        )

@@ -11,7 +11,6 @@ from issuefold.backlog.shelf import Shelf
 from issuefold.duplicates import marks
 from issuefold.duplicates.groups import Grouping
 from issuefold.issue import DuplicateLink, Ref
-from issuefold.store.decisions import Decisions
 
 
 class Marked:
@@ -29,7 +28,7 @@ class Marked:
         made = marks.follow_renames(_moved(made, current), shelf.issues.get)
         self.stated = marks.settle(made + _moved(shelf.issues.listed_links(), current), shelf.issues.get)
         self.tracker = Tracker(Links(self.stated), [(current(one), current(other)) for one, other in denied])
-        self.decided = Standing(self.tracker, followed(Decisions(shelf.issues._db).all(), current))
+        self.decided = Standing(self.tracker, followed(shelf.decisions.all(), current))
         self.links = self.decided.links.of
 
     @cached_property

@@ -15,6 +15,9 @@ class Progress:
     def note(self, message: str) -> None:
         """Something that the user should know, though nothing failed."""
 
+    def without_bars(self) -> "Progress":
+        return _Notes(self)
+
     def batches(self, task: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
         for start in range(0, len(items), size):
             self.advance(task, start, len(items))
@@ -24,3 +27,11 @@ class Progress:
     def each(self, task: str, items: Sequence[T]) -> Iterator[T]:
         for batch in self.batches(task, items, 20):
             yield from batch
+
+
+class _Notes(Progress):
+    def __init__(self, heard: Progress) -> None:
+        self._heard = heard
+
+    def note(self, message: str) -> None:
+        self._heard.note(message)

@@ -6,6 +6,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from issuefold.backlog.trends import Trends
+from issuefold.duplicates.outcomes import Outcome
+from issuefold.evaluate.duplicate_scores import RankerScores
+from issuefold.evaluate.label_scores import LabelScores
 from issuefold.issue import Issue, State
 from issuefold.summarize.brief import Section
 
@@ -44,6 +48,7 @@ class Match(Member):
     probability: float
     tier: str
     evidence: list[str]
+    outcome: Outcome = "open"
 
 
 class Similar(Struct):
@@ -58,12 +63,17 @@ class Suggestion(Struct):
 
     name: str
     probability: float
+    family: str = "kind"
 
 
 class Label(Member):
-    """`missing` is what a bug report lacks; `too_empty` says that there is nothing to act on."""
+    """`label` is the `kind` (bug, feature or question), or else a trained model's best guess.
+
+    `missing` is what a bug report lacks; `too_empty` says that there is nothing to act on.
+    """
 
     label: str
+    kind: str
     probability: float
     confident: bool
     evidence: list[str]
@@ -93,10 +103,18 @@ class InboxItem(Label):
     reply: str | None = None
 
 
+class Trained(Struct):
+    """Held-out scores: of each family of labels beside its baseline, and of each project's ranker."""
+
+    labels: list[LabelScores]
+    rankers: list[RankerScores]
+
+
 class Brief(Struct):
     """`key`, `ref` and `title` are the canonical issue's. `text` is the quoted words alone.
 
-    Where `generated` is true a model wrote them, and they may say what no report does.
+    Where `generated` is true a model wrote them, and they may say what no report does. A catch-all of unrelated
+    errors has `parts`: the keys that go with each quote of its error section.
     """
 
     key: str
@@ -110,6 +128,7 @@ class Brief(Struct):
     generated: bool
     text: str
     sections: list[Section]
+    parts: list[list[str]] = []
 
 
 class Group(Struct):
@@ -135,3 +154,4 @@ class Triage(Struct):
     inbox: list[InboxItem]
     groups: list[Group]
     screenshots: dict[str, list[Path]]
+    trends: Trends | None = None

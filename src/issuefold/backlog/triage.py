@@ -2,79 +2,77 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from issuefold.backlog import briefing, inbox
-from issuefold.backlog.finder import Finder
 from issuefold.backlog.marked import Marked
-from issuefold.backlog.results import Group, InboxItem, Match, Triage, member_fields
+from issuefold.backlog.memo import Memo, fingerprint
+from issuefold.backlog.results import Brief, Group, InboxItem, Match, Triage, member_fields
 from issuefold.backlog.shelf import Shelf
-from issuefold.duplicates.groups import canonical_first
-from issuefold.issue import NO_DATE, Issue, Ref, filing_order
-from issuefold.text.encoder import Encoder
+from issuefold.backlog.survey import Lead, Survey
+from issuefold.backlog.trends import trends
+from issuefold.duplicates.groups import Grouping, canonical_first
+from issuefold.issue import NO_DATE, Ref, filing_order
 from issuefold.text.report import Report
 
 _HALF_WORTH_DAYS = 180
-_MATCHES_TRIED = 5
 
 
-def triage(shelf: Shelf, scopes: Sequence[str], encoder: Encoder | None) -> Triage:
-    marked = Marked(shelf)
+def triage(shelf: Shelf, marked: Marked, scopes: Sequence[str], surveys: Iterable[Survey]) -> Triage:
     grouping = marked.fresh_grouping()
     seen = shelf.issues.seen()
     items: dict[Ref, InboxItem] = {}
     guesses: dict[Ref, Match] = {}
-    for scope in scopes:
-        finder = Finder(shelf, scope, encoder)
-        pairs = []
-        for ref, item, older in open_items(
-            shelf, marked, finder, [entry.ref for entry in finder.listing if entry.state == "open"]
-        ):
-            if ref not in seen:
-                items[ref] = item
-            if older and item.match and item.match.tier == "likely" and grouping.suggest(ref, older):
-                pairs.append((ref, older))
-                guesses[ref] = _as_newcomer(shelf.issues[ref], item.match, older)
-        shelf.caches.put_suggestions(scope, pairs)
-    wanted = [refs for refs in grouping.all() if any(ref.scope in scopes and ref in shelf.issues for ref in refs)]
+    in_bursts: set[Ref] = set()
+    for survey in surveys:
+        leads, bursts = survey.leads(survey.open_refs()), survey.finder.bursts()
+        items |= inbox.rows(survey, [ref for ref in leads if ref not in seen], leads)
+        for burst in bursts:
+            grouping.gather(burst)
+            in_bursts.update(burst)
+        joined = _join(grouping, marked, leads)
+        for ref, lead in joined.items():
+            match = survey.match(ref, lead)
+            evidence = [f"like {lead.ref.short}", *match.evidence]
+            guesses[ref] = replace(match, **member_fields(shelf.issues[ref]), evidence=evidence, outcome="open")
+        shelf.caches.put_suggestions(survey.finder.scope, [(ref, lead.ref) for ref, lead in joined.items()], bursts)
+        survey.save(is_whole=True)
+    wanted = [[ref for ref in refs if ref in shelf.issues] for refs in grouping.all()]
+    wanted = [refs for refs in wanted if len(refs) > 1 and any(ref.scope in scopes for ref in refs)]
+    briefs = Memo(shelf, "briefs", "", Brief)
     groups = [
-        group
+        _group(shelf, marked, briefs, refs, guesses, is_burst=not in_bursts.isdisjoint(refs))
         for refs in shelf.progress.each("Writing briefs", wanted)
-        if (group := _group(shelf, marked, refs, guesses))
     ]
+    briefs.save(is_whole=set(scopes) == set(shelf.issues.scopes()))
     newest = max((_last_report(group) for group in groups), default=NO_DATE)
     groups.sort(key=lambda group: (group.state != "open", -_worth(group, newest), group.ref))
+    files = {ref: named for scope in scopes for ref, named in shelf.issues.scope_image_files(scope).items()}
     shown = [*items, *(ref for refs in wanted for ref in refs)]
     return Triage(
         issues=sum(map(shelf.issues.size, scopes)),
         scopes=list(scopes),
-        inbox=[
-            items[ref] for ref in sorted(items, key=lambda ref: filing_order(ref, items[ref].created), reverse=True)
-        ],
+        inbox=inbox.newest_first(items),
         groups=groups,
-        screenshots={str(ref): files for ref in shown if (files := shelf.issues.image_files(ref))},
+        screenshots={str(ref): [path for _, path in files[ref]] for ref in shown if ref in files},
+        trends=trends(shelf, marked, scopes),
     )
 
 
-def open_items(
-    shelf: Shelf, marked: Marked, finder: Finder, refs: list[Ref]
-) -> list[tuple[Ref, InboxItem, Ref | None]]:
-    """Each issue's inbox row and the earlier issue that it matches best, if any is worth a look."""
-    results = []
-    queries = [finder.stored(ref, as_filed=True) for ref in refs]
-    for ref, matches in zip(refs, finder.matches(queries, _MATCHES_TRIED), strict=True):
-        report, best = shelf.report(ref), None
-        for match in matches:
-            older = finder.listing[match.position].ref
-            is_news = marked.original(older) != ref and not marked.denies(ref, older)
-            if match.tier != "weak" and is_news:
-                best = older, finder.explained(report, match)
+def _join(grouping: Grouping, marked: Marked, leads: Mapping[Ref, list[Lead]]) -> dict[Ref, Lead]:
+    """Each issue joins its best likely match that will have it."""
+    joined = {}
+    for ref, offered in leads.items():
+        apart = list(marked.decided.apart_from(ref))
+        for lead in offered:
+            is_welcome = lead.is_likely and not any(grouping.together(lead.ref, other) for other in apart)
+            if is_welcome and grouping.suggest(ref, lead.ref):
+                joined[ref] = lead
                 break
-        results.append((ref, inbox.item(shelf, marked, report, best), best[0] if best else None))
-    return results
+    return joined
 
 
 def members(shelf: Shelf, marked: Marked, refs: Sequence[Ref]) -> list[Report]:
@@ -83,30 +81,30 @@ def members(shelf: Shelf, marked: Marked, refs: Sequence[Ref]) -> list[Report]:
     return [shelf.prepare(issue) for issue in canonical_first(issues, marked.links)]
 
 
-def _as_newcomer(issue: Issue, match: Match, older: Ref) -> Match:
-    return replace(match, **member_fields(issue), evidence=[f"like {older.short}", *match.evidence])
-
-
-def _group(shelf: Shelf, marked: Marked, refs: list[Ref], guesses: dict[Ref, Match]) -> Group | None:
-    present = sorted((ref for ref in refs if ref in shelf.issues), key=lambda ref: filing_order(ref, None))
-    if len(present) < 2:
-        return None
-    core = [ref for ref in present if ref not in guesses]
-    is_marked = len(core) > 1
-    reports = members(shelf, marked, core if is_marked else present)
-    brief = briefing.brief(reports)
-    oldest = min(reports, key=lambda report: filing_order(report.issue.ref, report.issue.created))
-    suggested = [guesses[ref] for ref in present if ref in guesses]
+def _group(
+    shelf: Shelf, marked: Marked, briefs: Memo[Brief], refs: list[Ref], guesses: dict[Ref, Match], *, is_burst: bool
+) -> Group:
+    refs = sorted(refs, key=lambda ref: filing_order(ref, None))
+    core = [ref for ref in refs if ref not in guesses]
+    is_marked = len(core) > 1 and all(marked.grouping.together(core[0], ref) for ref in core)
+    reports = members(shelf, marked, core if is_marked else refs)
+    key = fingerprint(*map(shelf.essence, reports))
+    if not (brief := briefs.get(key)):
+        briefs.put(key, brief := briefing.brief(reports))
+    issues = [report.issue for report in reports]
+    oldest = min(issues, key=lambda issue: filing_order(issue.ref, issue.created))
+    suggested = [guesses[ref] for ref in refs if ref in guesses]
     return Group(
-        id=hashlib.sha256(str(oldest.issue.ref).encode()).hexdigest()[:12],
-        canonical=brief.key,
-        ref=brief.ref,
-        keys=[member.key for member in brief.members],
-        refs=[member.ref for member in brief.members],
+        id=hashlib.sha256(str(oldest.ref).encode()).hexdigest()[:12],
+        canonical=issues[0].ref.key,
+        ref=str(issues[0].ref),
+        keys=[issue.ref.key for issue in issues],
+        refs=[str(issue.ref) for issue in issues],
         status="marked" if is_marked else "suggested",
-        state="open" if any(member.state == "open" for member in (*brief.members, *suggested)) else "closed",
+        state="open" if suggested or any(issue.state == "open" for issue in issues) else "closed",
         suggested=suggested,
         brief=brief,
+        burst=is_burst,
     )
 
 

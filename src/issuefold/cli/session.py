@@ -14,8 +14,8 @@ from rich.console import Console, RenderableType
 
 from issuefold.backlog import Backlog, Imported, IssuefoldError
 from issuefold.cli.progress import Bars
-from issuefold.issue import Issue
 from issuefold.text.encoder import DEFAULT_ENCODER
+from issuefold.text.report import Report
 from issuefold.trackers import dates, folders
 from issuefold.trackers.columns import Columns
 
@@ -62,11 +62,11 @@ class Session:
         if paths:
             self._checked(self.backlog.import_(*paths, date_order=date_order))
 
-    def drafts(self, paths: list[Path], date_order: dates.DateOrder | None) -> list[Issue]:
+    def drafts(self, paths: list[Path], date_order: dates.DateOrder | None) -> list[Report]:
         """The issues in these files, which stay out of the store."""
-        with Backlog(None) as scratch:
+        with Backlog(None, progress=self._bars) as scratch:
             self._checked(scratch.import_(*paths, date_order=date_order))
-            return list(scratch.issues())
+            return scratch.reports()
 
     def show(self, results: Iterable[T], as_text: Callable[[Iterable[T]], Iterable[RenderableType]]) -> None:
         if self._as_json:

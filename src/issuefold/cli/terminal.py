@@ -10,6 +10,9 @@ from rich.text import Text
 from issuefold.backlog import Brief, InboxItem, Label, Match, Similar, Triage, wording
 from issuefold.backlog.wording import printable
 
+_OUTCOMES = {"fixed": "fixed, so perhaps a regression", "stale": "closed as stale", "duplicate": "itself a duplicate"}
+_SUGGESTED_SHOWN = 8
+
 
 def _text(*parts: str | tuple[str, str]) -> Text:
     return Text.assemble(
@@ -19,8 +22,8 @@ def _text(*parts: str | tuple[str, str]) -> Text:
 
 def triage(result: Triage, top: int) -> Iterator[RenderableType]:
     for group in result.groups[:top]:
-        yield from _brief(group.brief, f" · {group.status}")
-        for match in group.suggested:
+        yield from _brief(group.brief, f" · {group.status}{' · burst' * group.burst}")
+        for match in group.suggested[:_SUGGESTED_SHOWN]:
             yield _text(("Suggested    ", "yellow"), _match(match))
         yield ""
     counts = f"{wording.counted(result.issues, 'issue')}: {wording.group_counts(result.groups)}"
@@ -51,19 +54,24 @@ def _brief(brief: Brief, remark: str = "") -> Iterator[RenderableType]:
 
 
 def _match(match: Match) -> str:
-    return f"{wording.cited(match)} {match.title} ({match.state}; {match.tier}, {match.probability:.0%})"
+    outcome = _OUTCOMES.get(match.outcome, match.outcome)
+    return f"{wording.cited(match)} {match.title} ({outcome}; {match.tier}, {match.probability:.0%})"
 
 
 def _kind(label: Label) -> str:
-    return label.label + ("" if label.confident else " (unsure)")
+    return label.label + (" (near empty)" if label.too_empty else "" if label.confident else " (unsure)")
 
 
 def inbox(items: Iterable[InboxItem]) -> Iterator[RenderableType]:
     for item in items:
         yield _text((f"{wording.cited(item)} {item.title}", "bold"), "   ", (_kind(item), "dim"))
         yield _text("  ", (item.action.capitalize(), "cyan"), f": {item.reason}")
-        if item.match:
+        if item.match and not item.burst:
             yield _text(("  " + _match(item.match), "dim"))
+        if item.reply:
+            yield _text(
+                ("  Reply: " + " ".join(item.reply.replace("\n\n- ", " ").replace("\n- ", "; ").split()), "dim")
+            )
 
 
 def similar(results: Iterable[Similar]) -> Iterator[RenderableType]:
@@ -78,10 +86,11 @@ def similar(results: Iterable[Similar]) -> Iterator[RenderableType]:
 
 def labels(results: Iterable[Label]) -> Iterator[RenderableType]:
     for label in results:
-        verdict = f"{_kind(label):<17} {label.probability:>4.0%}  "
+        verdict = f"{_kind(label):<21} {label.probability:>4.0%}  "
         yield _text(
             f"{wording.cited(label):<8} ",
             (verdict, "cyan"),
             label.title[:80],
+            ("".join(f"  +{one.name}" for one in label.labels), "green"),
             ("  " + ", ".join(label.evidence), "dim"),
         )

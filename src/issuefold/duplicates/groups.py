@@ -1,9 +1,9 @@
 """Joins links into groups."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
-from issuefold.issue import NO_DATE, Issue, Ref
+from issuefold.issue import NO_DATE, DuplicateLink, Issue, Ref
 
 # Guessed links may not chain further than this; links that people made may.
 _MAX_GUESSES_IN_A_CHAIN = 2
@@ -35,6 +35,11 @@ class Grouping:
         self._join(newer, older)
         return True
 
+    def gather(self, burst: Sequence[Ref]) -> None:
+        """An outage's reports are one group, with whatever they were marked against."""
+        for ref in burst[1:]:
+            self._join(burst[0], ref)
+
     def _join(self, one: Ref, other: Ref) -> None:
         if not self.together(one, other):
             smaller, larger = sorted((self.of(one), self.of(other)), key=len)
@@ -42,8 +47,9 @@ class Grouping:
             self._members.update(dict.fromkeys([*smaller, larger[0]], larger))
 
 
-def canonical_first(issues: Iterable[Issue], duplicates: Collection[Ref]) -> list[Issue]:
-    """Puts first the original that the others point to; among several, the oldest that is still open."""
+def canonical_first(issues: Iterable[Issue], duplicates: Mapping[Ref, Sequence[DuplicateLink]]) -> list[Issue]:
+    """Puts first the original that the others point to; among several, the most named, then the oldest open one."""
     ordered = sorted(issues, key=lambda issue: issue.created or NO_DATE)
-    first = min(ordered, key=lambda issue: (issue.ref in duplicates, issue.state != "open"))
+    named = Counter(link.target for issue in ordered for link in duplicates.get(issue.ref, ()))
+    first = min(ordered, key=lambda issue: (issue.ref in duplicates, -named[issue.ref], issue.state != "open"))
     return [first, *(issue for issue in ordered if issue is not first)]

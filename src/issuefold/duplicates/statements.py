@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from issuefold.issue import Ref
-from issuefold.text.report import Post
+from issuefold.text.report import Post, Report
 
 # Cheap enough to run on every comment before any is parsed.
 MAY_STATE = re.compile(
@@ -55,7 +55,12 @@ _REOPENING = re.compile(r"(?:^|[,;:] |\b(?:I'm|I am|so|I have|I've) )re-?open(?:
 _LINK = re.compile(r"\[[^\[\]]{0,200}\]\((https?://[^()\s]{1,300})\)")
 _INLINE_CODE = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _EMPHASIS = re.compile(r"[*\\]|\b_+|_{1,2}\b")
+_ANY_MENTION = re.compile(rf"(?<![\w.-])(?P<mention>{_MENTION})")
+_POINTER = re.compile(
+    rf"\b(?:see|same as|looks like|sounds like|(?:tracked|covered|reported|discussed) (?:in|by|at)):? {_TARGET}", re.I
+)
 _MAX_SENTENCE = 1500
+_MAX_MENTIONS = 20
 
 
 class Statement(NamedTuple):
@@ -64,6 +69,14 @@ class Statement(NamedTuple):
     source: Ref
     target: Ref | None
     holds: bool = True
+
+
+class Pointer(NamedTuple):
+    """A claim is someone of the project saying outright that it is a duplicate."""
+
+    target: Ref
+    by: str | None
+    is_claim: bool
 
 
 def statements(post: Post) -> Iterator[Statement]:
@@ -104,10 +117,45 @@ def _clause_before(sentence: str, at: int) -> str:
 
 
 def _target(found: re.Match[str], here: Ref) -> Ref | None:
-    if number := found["number"]:
+    if number := found.groupdict().get("number"):
         return None if here.is_site_wide else here.resolve(number)
     mention = found["mention"].rstrip(".,;:!?")
     if "://" in mention:
         return here.resolve(mention) if Ref.from_url(mention) else None
     # On Jira "#2" is a list item, and elsewhere "UTF-8" is no issue.
     return here.resolve(mention) if ("#" in mention) != here.is_site_wide else None
+
+
+def mentioned(text: str, here: Ref) -> list[Ref]:
+    """The other issues that a text names."""
+    named = (_target(found, here) for found in _ANY_MENTION.finditer(text))
+    return list(dict.fromkeys(ref for ref in named if ref and ref != here))[:_MAX_MENTIONS]
+
+
+def pointed_at(report: Report) -> list[Pointer]:
+    """Where the thread sends the reporter: "see #5" by someone of the project, "duplicate of #5" by anyone."""
+    issue = report.issue
+    found: dict[Ref, Pointer] = {}
+    for at, comment in enumerate(issue.comments):
+        if not comment.is_public or comment.role == "bot":
+            continue
+        is_insider = comment.role != "user"
+        if is_insider and comment.author != issue.author and _POINTER.search(comment.body, 0, _MAX_SENTENCE):
+            for target in _pointed(report.comment(at)):
+                found.setdefault(target, Pointer(target, comment.author, is_claim=False))
+        was_overruled = issue.reopened and comment.created and comment.created < issue.reopened
+        if issue.state == "open" and not was_overruled and MAY_STATE.search(comment.body):
+            for source, original, holds in statements(report.comment(at)):
+                if source == issue.ref and holds and original:
+                    found[original] = Pointer(original, comment.author, is_claim=is_insider)
+                elif source == issue.ref and not holds:
+                    found = {ref: pointer for ref, pointer in found.items() if original not in (None, ref)}
+    return [pointer for pointer in found.values() if pointer.target != issue.ref][:_MAX_MENTIONS]
+
+
+def _pointed(post: Post) -> Iterator[Ref]:
+    for block in post.blocks:
+        for sentence in block.sentences:
+            written = _LINK.sub(r"\1", post.body[sentence.start : sentence.end][:_MAX_SENTENCE])
+            if (found := _POINTER.search(written)) and not _DENIAL.search(_clause_before(written, found.start())):
+                yield from filter(None, [_target(found, post.issue.ref)])

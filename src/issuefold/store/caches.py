@@ -7,6 +7,8 @@ import msgspec
 from issuefold.issue import Issue, Ref
 from issuefold.store.database import Database
 
+_KEYS_A_QUERY = 500
+
 
 class Caches:
     def __init__(self, db: Database) -> None:
@@ -37,9 +39,16 @@ class Caches:
             *(recipe, scope),
         )
 
-    def vector(self, digest: bytes) -> bytes | None:
-        row = self._db.row("SELECT vector FROM vectors WHERE input = ?", digest)
-        return row[0] if row else None
+    def revision(self) -> int:
+        """A number that changes whenever an issue does, or what was read in its pictures."""
+        return int(self._db.row("SELECT number FROM revision")[0])
+
+    def vectors(self, digests: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        for start in range(0, len(digests), _KEYS_A_QUERY):
+            some = digests[start : start + _KEYS_A_QUERY]
+            found.update(self._db.rows(f"SELECT * FROM vectors WHERE input IN ({','.join('?' * len(some))})", *some))
+        return found
 
     def put_vectors(self, vectors: list[tuple[bytes, bytes]]) -> None:
         self._db.write_many("REPLACE INTO vectors VALUES (?, ?)", vectors)
@@ -61,5 +70,19 @@ class Caches:
         row = self._db.row("SELECT pairs FROM suggestions WHERE scope = ?", scope)
         return msgspec.json.decode(row[0], type=list[tuple[Ref, Ref]]) if row else []
 
-    def put_suggestions(self, scope: str, pairs: list[tuple[Ref, Ref]]) -> None:
-        self._db.row("REPLACE INTO suggestions VALUES (?, ?)", scope, msgspec.json.encode(pairs))
+    def bursts(self, scope: str) -> list[list[Ref]]:
+        """The outages that the last triage found."""
+        row = self._db.row("SELECT members FROM bursts WHERE scope = ?", scope)
+        return msgspec.json.decode(row[0], type=list[list[Ref]]) if row else []
+
+    def put_suggestions(self, scope: str, pairs: list[tuple[Ref, Ref]], bursts: list[list[Ref]]) -> None:
+        with self._db.transaction():
+            self._db.row("REPLACE INTO suggestions VALUES (?, ?)", scope, msgspec.json.encode(pairs))
+            self._db.row("REPLACE INTO bursts VALUES (?, ?)", scope, msgspec.json.encode(bursts))
+
+    def memo(self, name: str, scope: str) -> bytes | None:
+        row = self._db.row("SELECT results FROM memos WHERE name = ? AND scope = ?", name, scope)
+        return row[0] if row else None
+
+    def put_memo(self, name: str, scope: str, results: bytes) -> None:
+        self._db.row("REPLACE INTO memos VALUES (?, ?, ?)", name, scope, results)

@@ -23,7 +23,7 @@ class Database:
         self._may_copy = False
         with self._explained():
             if path:
-                _make_folder(path.parent)
+                make_folder(path.parent)
             self._db = self._file = _connect(self.path)
             try:
                 migrate(self._db, self.path)
@@ -125,7 +125,7 @@ def _is_busy(error: sqlite3.Error) -> bool:
     return "locked" in str(error)
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         ignore = folder / ".gitignore"

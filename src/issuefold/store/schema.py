@@ -36,17 +36,41 @@ MIGRATIONS: list[Sequence[str]] = [
         # What people did, which cannot.
         "CREATE TABLE seen (issue INTEGER PRIMARY KEY REFERENCES issues)",
     ),
+    (
+        # Where the source data comes from.
+        "CREATE TABLE follows (address TEXT PRIMARY KEY, record BLOB NOT NULL)",
+        """CREATE TABLE followed_issues (
+            issue INTEGER NOT NULL REFERENCES issues, address TEXT NOT NULL,
+            PRIMARY KEY (issue, address)) WITHOUT ROWID""",
+        "CREATE TABLE aliases (alias TEXT PRIMARY KEY, issue INTEGER NOT NULL REFERENCES issues) WITHOUT ROWID",
+        "CREATE INDEX aliases_by_issue ON aliases (issue)",
+        # Derived data.
+        "CREATE TABLE imprints (digest BLOB PRIMARY KEY, issue INTEGER NOT NULL REFERENCES issues) WITHOUT ROWID",
+        "CREATE INDEX imprints_by_issue ON imprints (issue)",
+        "CREATE TABLE missed_images (url TEXT PRIMARY KEY) WITHOUT ROWID",
+        "CREATE TABLE readings (content BLOB PRIMARY KEY, reading BLOB NOT NULL)",
+        """CREATE TABLE read_images (
+            issue INTEGER NOT NULL REFERENCES issues, name TEXT NOT NULL, stamp TEXT NOT NULL, content BLOB,
+            PRIMARY KEY (issue, name))""",
+        """CREATE TABLE memos (
+            name TEXT NOT NULL, scope TEXT NOT NULL, results BLOB NOT NULL, PRIMARY KEY (name, scope))""",
+        "CREATE TABLE bursts (scope TEXT PRIMARY KEY, members BLOB NOT NULL)",
+        "CREATE TABLE revision AS SELECT 0 AS number",
+        "CREATE TRIGGER issue_added AFTER INSERT ON issues BEGIN UPDATE revision SET number = number + 1; END",
+        "CREATE TRIGGER issue_changed AFTER UPDATE ON issues BEGIN UPDATE revision SET number = number + 1; END",
+        "CREATE TRIGGER issue_removed AFTER DELETE ON issues BEGIN UPDATE revision SET number = number + 1; END",
+        "CREATE TRIGGER image_read AFTER INSERT ON read_images BEGIN UPDATE revision SET number = number + 1; END",
+        # What people did.
+        "CREATE TABLE decisions (id TEXT NOT NULL UNIQUE, record BLOB NOT NULL)",
+        "CREATE TABLE writes (id INTEGER PRIMARY KEY, record BLOB NOT NULL)",
+        "CREATE TABLE models (name TEXT NOT NULL, scope TEXT NOT NULL, file BLOB NOT NULL, PRIMARY KEY (name, scope))",
+    ),
 ]
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
-    if _version(db, path) != len(MIGRATIONS):
-        _upgrade(db, path)
-    for script in sorted(Path(__file__).with_name("pending").glob("*.sql")):
-        db.executescript(script.read_text(encoding="utf-8"))
-
-
-def _upgrade(db: sqlite3.Connection, path: Path) -> None:
+    if _version(db, path) == len(MIGRATIONS):
+        return
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("BEGIN IMMEDIATE")
     with db:

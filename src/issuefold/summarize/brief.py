@@ -48,6 +48,28 @@ class Quote(Struct):
         title = report.issue.title
         return cls.of(report.description, Sentence(title, 0, len(title)), "title")
 
+    @classmethod
+    def of_error(cls, report: Report) -> "Quote":
+        """The first of its `error_lines`."""
+        post, line = report.description, report.error_lines[0]
+        block = next((block for block in post.blocks if block.kind == "log" and line in block.text), None)
+        if block is None:
+            return cls.of_picture(report, line)
+        start = post.body.find(line, block.start, block.end)
+        quote = cls.of(post, Sentence(line, *((start, start + len(line)) if start >= 0 else (block.start, block.end))))
+        quote.is_code = True
+        return quote
+
+    @classmethod
+    def of_picture(cls, report: Report, message: str) -> "Quote":
+        """One of the report's `pictured_errors`; its place is in the text that OCR read."""
+        shot = report.pictured_errors[message]
+        start = max(0, shot.reading.text.find(message)) if shot.reading else 0
+        part = f"images[{report.issue.images.index(shot.name)}]"
+        quote = cls.of(report.description, Sentence(message, start, start + len(message)), part)
+        quote.is_code, quote.notes = True, ["screenshot"]
+        return quote
+
 
 class Section(Struct):
     role: str

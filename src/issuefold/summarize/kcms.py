@@ -77,7 +77,7 @@ def _word_vectors(vocabulary: Sequence[str], settings: Settings) -> NDArray[np.f
 
 @lru_cache(maxsize=1 << 14)
 def _encoded(encoder: Encoder, word: str) -> NDArray[np.float16]:
-    return np.asarray(encoder.encode([word])[0])
+    return np.asarray(encoder.meaning(encoder.encode([word]))[0])
 
 
 def _from_file(path: Path, vocabulary: Sequence[str], stems: Sequence[str]) -> NDArray[np.float32]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ MAX_PIXELS = 64_000_000
 MAX_SIDE = 100_000
 
 # Called directly, since `Image.open` prints a warning of its own about a large picture.
-_DECODERS: dict[bytes, type[Image.Image]] = {
+_DECODERS: dict[bytes, Callable[[io.BytesIO], Image.Image]] = {
     rb"\x89PNG": PngImagePlugin.PngImageFile,
     rb"\xff\xd8\xff": JpegImagePlugin.JpegImageFile,
     rb"GIF8[79]a": GifImagePlugin.GifImageFile,

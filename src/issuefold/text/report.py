@@ -7,11 +7,13 @@ from functools import cached_property
 from issuefold.issue import Issue, Role
 from issuefold.text import cues, reader
 from issuefold.text.blocks import Block, Kind
+from issuefold.text.picture_messages import messages
 from issuefold.text.screenshot import Screenshot
 from issuefold.text.terms import terms
 
 # Raise it when the reader's output changes, so that stores derive their caches again.
 READER_REVISION = 1
+_MESSAGES_A_PICTURE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +66,21 @@ class Report:
 
     @cached_property
     def error_lines(self) -> list[str]:
+        """Those of its logs, then those of its screenshots."""
         logs = self.description.text("log", limit=50_000).splitlines()
-        return list(dict.fromkeys(line.strip()[: cues.LOOK] for line in logs if cues.is_error(line.strip())))
+        lines = [line.strip() for line in logs if cues.is_error(line.strip())]
+        return list(dict.fromkeys(line[: cues.LOOK] for line in (*lines, *self.pictured_errors)))
+
+    @cached_property
+    def pictured_errors(self) -> dict[str, Screenshot]:
+        """The messages in its screenshots, each with the one that shows it."""
+        shots = [(shot, shot.reading) for shot in self.screenshots if shot.reading and shot.reading.kind == "error"]
+        return {line: shot for shot, reading in shots for line in messages(reading)[:_MESSAGES_A_PICTURE]}
+
+    @property
+    def pictured_text(self) -> str:
+        """What OCR read in its screenshots."""
+        return "\n".join(shot.reading.text[:3000] for shot in self.screenshots if shot.reading)
 
     @property
     def gist(self) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock
@@ -24,7 +24,7 @@ from issuefold.backlog.shelf import Shelf
 from issuefold.backlog.trends import GroupSize, History, Tally, Trends
 from issuefold.duplicates.groups import canonical_first
 from issuefold.errors import IssuefoldError
-from issuefold.issue import Ref
+from issuefold.issue import DuplicateLink, Ref
 from issuefold.store.database import DEFAULT_PATH, Database
 from issuefold.store.decisions import Decision, Decisions, Verdict
 from issuefold.text.encoder import DEFAULT_ENCODER
@@ -158,7 +158,7 @@ class Desk:
             joining = [ref for ref in asked.reports if str(ref) not in unticked]
             refs = [member for ref in (asked.other or asked.row.ref, *joining) for member in links.group(ref)]
             first = next((ref for ref in joining if str(ref) == canonical), asked.other)
-            reports = _reports(shelf, refs, {ref for ref in refs if ref != first})
+            reports = _reports(shelf, refs, {ref: () for ref in refs if ref != first})
         return briefing.brief(reports)
 
     def group(self, key: str) -> views.GroupView:
@@ -273,6 +273,6 @@ class Desk:
         self.ready.set()
 
 
-def _reports(shelf: Shelf, refs: Sequence[Ref], duplicates: Collection[Ref]) -> list[Report]:
+def _reports(shelf: Shelf, refs: Sequence[Ref], duplicates: Mapping[Ref, Sequence[DuplicateLink]]) -> list[Report]:
     reports = {ref: shelf.report(ref) for ref in refs if ref in shelf.issues}
     return [reports[issue.ref] for issue in canonical_first((one.issue for one in reports.values()), duplicates)]

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from issuefold.backlog.briefing import standing
 from issuefold.backlog.results import Brief, InboxItem, Match, Member, member_fields
 from issuefold.backlog.review import display
 from issuefold.backlog.review.display import Evidence, Passage, Piece, Span
@@ -11,6 +10,7 @@ from issuefold.backlog.review.links import Links
 from issuefold.backlog.review.questions import Question
 from issuefold.backlog.review.results import Decided
 from issuefold.backlog.shelf import Shelf
+from issuefold.duplicates.outcomes import standing
 from issuefold.issue import DuplicateLink, Ref, Role
 from issuefold.text.report import Post, Report
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from issuefold.backlog import briefing
+from issuefold.backlog import briefing, screenshots
+from issuefold.backlog.finder import undisputed
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.methods import DEFAULT_METHOD, check_length
@@ -36,6 +37,7 @@ class BriefVerbs(OpenStore):
         marked = Marked(shelf)
         refs = [ref for key in keys for ref in _group_of(shelf, marked, find(shelf.issues, key))]
         refs = refs or [issue.ref for issue in shelf.issues]
+        screenshots.read_of(shelf, refs)
         settings = self._settings(ratio, words, model, self._generated)
         return briefing.brief(members(shelf, marked, list(dict.fromkeys(refs))), method, settings)
 
@@ -79,10 +81,12 @@ class BriefVerbs(OpenStore):
 
 
 def _group_of(shelf: Shelf, marked: Marked, ref: Ref) -> list[Ref]:
-    """Its marked group, or else the group that the last triage suggested."""
-    refs = marked.grouping.of(ref)
-    if sum(member in shelf.issues for member in refs) < 2:
+    """Its marked group; if it has none or is in a burst, the group that the last triage suggested."""
+    refs, bursts = marked.grouping.of(ref), shelf.caches.bursts(ref.scope)
+    if sum(member in shelf.issues for member in refs) < 2 or any(ref in burst for burst in bursts):
         grouping = marked.fresh_grouping()
+        for burst in bursts:
+            grouping.gather(undisputed(marked, burst))
         for newer, older in shelf.caches.suggestions(ref.scope):
             if not marked.denies(newer, older):
                 grouping.suggest(newer, older)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Self
 
+from issuefold.backlog.finder import Catalogue, Finder
+from issuefold.backlog.marked import Marked
 from issuefold.backlog.progress import Progress
 from issuefold.backlog.shelf import Shelf
 from issuefold.errors import IssuefoldError
@@ -23,6 +25,7 @@ class OpenStore:
         self._generated = None if db is None else folder_beside(Path(db))
         self._progress = progress or Progress()
         self._encoder = None if encoder in (None, "none") else Encoder(str(encoder), self._progress.note)
+        self._catalogues: dict[str, Catalogue] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -41,3 +44,12 @@ class OpenStore:
         if not shelf.issues.scopes():
             raise IssuefoldError("The store holds no issues; run `issuefold import FILE`, or try `issuefold demo`.")
         return shelf
+
+    def _finder(self, shelf: Shelf, marked: Marked, scope: str) -> Finder:
+        """The index stays in memory between calls, until an issue changes."""
+        known = self._catalogues.pop(scope, None)
+        if known is None or known.revision != shelf.caches.revision():
+            del known
+            known = Catalogue(shelf, scope, self._encoder)
+        self._catalogues[scope] = known
+        return Finder(shelf, marked, known, self._encoder)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from issuefold.backlog import markdown
-from issuefold.backlog.briefing import is_fixed, standing
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.results import Label, Match, member_fields
@@ -14,6 +13,7 @@ from issuefold.backlog.writeback import checks, comments
 from issuefold.backlog.writeback.remote import Objection
 from issuefold.backlog.writeback.results import Answered, Change
 from issuefold.backlog.writeback.sender import Send, Sender
+from issuefold.duplicates.outcomes import is_fixed, standing
 from issuefold.issue import Issue, Ref
 from issuefold.store.writes import WRITES_A_RUN, Write
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from issuefold.backlog.briefing import is_fixed, standing
 from issuefold.backlog.wording import named
 from issuefold.backlog.writeback import checks, comments
 from issuefold.backlog.writeback.plan import Plan, body
 from issuefold.backlog.writeback.remote import Objection
 from issuefold.backlog.writeback.sender import Send, Sender
 from issuefold.duplicates.marks import marks_on
+from issuefold.duplicates.outcomes import is_fixed, standing
 from issuefold.issue import NO_DATE, Issue, Ref
 from issuefold.store.decisions import Decisions
 from issuefold.store.writes import Write

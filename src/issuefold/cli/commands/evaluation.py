@@ -6,15 +6,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from issuefold.cli.options import METHOD_NAMES, Db, Encoder, Json, Model, Words
-from issuefold.store.database import DEFAULT_PATH
+from issuefold.cli.commands.labels import Families, Files, LabelModel, Precision, Seed
+from issuefold.cli.options import METHOD_NAMES, DateOrder, Db, Encoder, Json, Model, Words
+from issuefold.store.database import DEFAULT_PATH, make_folder
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+Plot = Annotated[Path | None, Option(metavar="FILE.svg", help="Where to draw the plot; by default, beside the store.")]
 
 
 @app.callback()
 def shared(context: typer.Context) -> None:
-    """Measure methods against gold files, beside plain baselines."""
+    """Measure methods against your own history or gold files, beside plain baselines."""
     # Hands on the options that came before the word "evaluate".
     context.default_map = {context.invoked_subcommand or "": context.default_map}
 
@@ -65,3 +67,62 @@ def briefs(
             cache=cache or folder_beside(db),
         )
         run.show(scores, score_tables.briefs)
+
+
+@app.command("labels")
+def labels_(
+    files: Files = None,
+    model: LabelModel = None,
+    labels: Families = None,
+    precision: Precision = 0.9,
+    plot: Plot = None,
+    seed: Seed = 0,
+    date_order: DateOrder = None,
+    db: Db = DEFAULT_PATH,
+    encoder: Encoder = None,
+    json: Json = False,
+) -> None:
+    """Score labels on FILEs or on the store: those of --model, or else those that train would learn."""
+    from issuefold.cli import score_tables, session
+    from issuefold.evaluate import plot as plots
+
+    place = _plot_place(plot, db, "labels")
+    with session.Session(None if files else db, encoder, json) as run:
+        run.load(files or [], date_order)
+        scores = run.backlog.evaluate_labels(model=model, labels=labels or (), precision=precision, seed=seed)
+        run.show(scores, lambda _: score_tables.labels(scores, with_confusion=True))
+        plots.write(plots.of_labels(scores), place)
+        run.note(f"Plot: {place.resolve()}")
+
+
+@app.command()
+def duplicates(
+    files: Files = None,
+    precision: Precision = 0.5,
+    every: Annotated[bool, Option("--all", help="Ask every issue, and not a sample of 5,000 of the unmarked.")] = False,
+    plot: Plot = None,
+    seed: Seed = 0,
+    date_order: DateOrder = None,
+    db: Db = DEFAULT_PATH,
+    encoder: Encoder = None,
+    json: Json = False,
+) -> None:
+    """Replay the history of FILEs or of the store: match each issue as it was filed, and check it by the marks."""
+    from issuefold.cli import score_tables, session
+    from issuefold.evaluate import plot as plots
+
+    place = _plot_place(plot, db, "duplicates")
+    with session.Session(None if files else db, encoder, json) as run:
+        run.load(files or [], date_order)
+        scores = run.backlog.evaluate_duplicates(precision=precision, sample=None if every else 5000, seed=seed)
+        run.show(scores, score_tables.duplicates)
+        plots.write(plots.of_duplicates(scores), place)
+        run.note(f"Plot: {place.resolve()}")
+
+
+def _plot_place(plot: Path | None, db: Path, subject: str) -> Path:
+    if plot and plot.suffix.lower() != ".svg":
+        raise typer.BadParameter("the plot is an SVG, so its name ends in .svg", param_hint="--plot")
+    if not plot:
+        make_folder(db.parent)
+    return plot or db.with_name(f"{db.stem}-{subject}.svg")

@@ -10,6 +10,7 @@ from issuefold.cli.options import METHOD_NAMES, DateOrder, Db, Encoder, Json, Mo
 from issuefold.store.database import DEFAULT_PATH
 
 app = typer.Typer()
+_LONGEST_DRAFT = 5_000_000
 
 
 @app.command()
@@ -81,11 +82,13 @@ def similar(
     encoder: Encoder = None,
     json: Json = False,
 ) -> None:
-    """Show the best matches in the store, however weak."""
+    """Show the best matches in the store, however weak. With -, or with nothing, it reads a draft on standard input."""
     from issuefold.cli import session, terminal
 
+    if subjects == ["-"] or not (subjects or text is not None or sys.stdin.isatty()):
+        subjects, text = None, sys.stdin.buffer.read(_LONGEST_DRAFT).decode("utf-8-sig", "replace")
     if bool(subjects) == bool(text and text.strip()):
-        raise typer.BadParameter('give either a KEY, a FILE or --text "some words"')
+        raise typer.BadParameter('give either a KEY, a FILE, --text "some words" or a draft on standard input')
     keys, files = session.keys_or_files(subjects)
     with session.Session(db, encoder, json) as run:
         if text:
@@ -93,3 +96,13 @@ def similar(
         else:
             asked = run.drafts(files, date_order) if files else keys
             run.show(run.backlog.similar(*asked, top=top, as_filed=as_filed), terminal.similar)
+
+
+@app.command()
+def ocr(db: Db = DEFAULT_PATH, encoder: Encoder = None, json: Json = False) -> None:
+    """Read every screenshot that triage has left unread. It can be stopped, and goes on where it was."""
+    from issuefold.cli import session
+
+    with session.Session(db, encoder, json) as run:
+        count = run.backlog.read_screenshots()
+        run.show([{"read": count}], lambda _: [f"{count:,} read; none is left."])

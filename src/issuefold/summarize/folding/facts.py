@@ -22,18 +22,23 @@ _ROUTINE = re.compile(r"\b(?:info|debug|trace)\b", re.I)
 _NO_SETUP = re.compile(r"://|(?<!\w)@\w|^(?:\w+-)?date:|:$", re.I)
 _SYSTEM = re.compile(r"\b(?:windows|mac ?os|os ?x|linux|ubuntu|debian|fedora|android|ios)\b", re.I)
 _ERROR = 0.15
+_PICTURED = 0.7
 _LINES_READ = 300
 _ERRORS_A_LOG = 5
 _ENVIRONMENT = 0.4
 _LONGEST_ENVIRONMENT = 25
 
 
-def errors(group: Judged) -> list[Quote]:
+def errors(group: Judged, reports: Sequence[Report]) -> list[Quote]:
     """Distinct messages, the most telling first, each with the other issues that show it."""
     found: dict[str, list[tuple[float, Quote]]] = {}
     for at in np.flatnonzero(group.is_safe).tolist():
         for worth, quote in _messages(group, at):
             found.setdefault(signature(quote.text), []).append((worth, quote))
+    for report in reports:
+        for place, line in enumerate(report.pictured_errors):
+            # Typed words are surer than read ones, so they win where both say the same.
+            found.setdefault(signature(line), []).append((_PICTURED - 0.08 * place, Quote.of_picture(report, line)))
     ranked = []
     for sightings in found.values():
         worth, quote = max(sightings, key=lambda sighting: sighting[0])

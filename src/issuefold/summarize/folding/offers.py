@@ -43,7 +43,7 @@ def offers_in(group: Judged, reports: Sequence[Report], room_for_steps: float) -
     """Within each role, the best comes first."""
     steps = list(_steps(group, room_for_steps))
     in_steps = {at for offer in steps for at in offer.places}
-    errors = [Offer("error", 0.4, 0.25, [quote]) for quote in facts.errors(group)]
+    errors = [Offer("error", 0.4, 0.25, [quote]) for quote in facts.errors(group, reports)]
     environments = [
         Offer("environment", 0.3, 0.1 if at is None else group.salience[at], [quote], [] if at is None else [at])
         for at, quote in facts.environments(group, reports)
