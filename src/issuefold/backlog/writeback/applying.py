@@ -1,6 +1,5 @@
 """Holds each planned write against what GitHub has at that moment."""
 
-import dataclasses
 from functools import partial
 
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from issuefold.issue import NO_DATE, Issue, Ref
 from issuefold.store.decisions import Decisions
 from issuefold.store.writes import Write
 from issuefold.text.report import Report
+from issuefold.trackers.markup import pictures_in
 
 
 class Applier:
@@ -125,9 +125,8 @@ class Applier:
         """What was deleted or edited away on GitHub is gone, and what the store knows to be private stays so."""
         secret = {mark for comment in stored.comments if comment.private for mark in (comment.id, comment.body)}
         thread = tuple(comment for comment in fresh.comments if secret.isdisjoint((comment.id, comment.body)))
-        report = self._plan.shelf.prepare(replace(comments.fit_to_show(fresh), ref=stored.ref, comments=thread))
-        shown = tuple(picture for picture in report.screenshots if picture.name in fresh.images)
-        return dataclasses.replace(report, screenshots=shown)
+        issue = replace(fresh, ref=stored.ref, comments=thread, images=pictures_in(fresh.body))
+        return self._plan.shelf.prepare(comments.fit_to_show(issue))
 
 
 def _check_is_original(original: Issue, others: list[Issue], name: str) -> None:
