@@ -40,7 +40,13 @@ class _Graph:
         return self.op("Add", self.op("MatMul", states, weight.T), bias)
 
     def normalised(self, states, added, layer):
-        return self.op("SkipLayerNormalization", states, added, *self.of(layer), epsilon=1e-12, domain=_FUSED)
+        """Spelled out so that it is not fused: the runtime's own layer norm is not vectorised, and takes a quarter of the time."""
+        weight, bias = self.of(layer)
+        total = self.op("Add", states, added)
+        centred = self.op("Sub", total, self.op("ReduceMean", total, axes=[2]))
+        spread = self.op("Sqrt", self.op("ReduceMean", self.op("Mul", centred, centred), axes=[2]))
+        scaled = self.op("Mul", centred, self.op("Reciprocal", spread))
+        return self.op("Add", self.op("Mul", scaled, weight), bias)
 
     def embedded(self, ids, max_tokens):
         words, places, segments = (
