@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from issuefold.backlog import Backlog, IssuefoldError
+from issuefold.backlog import Backlog
 from issuefold.text.encoder import Encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -43,12 +43,7 @@ def demo():
 
 @pytest.fixture(scope="session")
 def encoder():
-    encoder = Encoder()
-    try:
-        encoder.load()
-    except IssuefoldError as error:
-        unavailable(str(error))
-    return encoder
+    return Encoder()
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ class _Graph:
         return self.op("Add", self.op("MatMul", states, weight.T), bias)
 
     def normalised(self, states, added, layer):
-        """Spelled out so that it is not fused: the runtime's own layer norm is not vectorised, and takes a quarter of the time."""
+        """Spelled out so that it is not fused: the runtime's own layer norm would take a quarter of the time."""
         weight, bias = self.of(layer)
         total = self.op("Add", states, added)
         centred = self.op("Sub", total, self.op("ReduceMean", total, axes=[2]))

@@ -1,60 +1,101 @@
-"""Times every command, from a cold process, on each source.  Usage: python -m benchmarks.speed SOURCE..."""
+"""Times commands from a cold process, beside the peer.  Usage: python -m benchmarks.speed DATA [--tenfold]"""
 
 import argparse
-import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 
-def timed(*arguments, output):
-    """Seconds, and peak memory in MB."""
-    start = time.perf_counter()
-    with output.open("wb") as out:
-        process = subprocess.Popen([sys.executable, "-m", "issuefold", *arguments], stdout=out, stderr=out)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"issuefold {' '.join(map(str, arguments))} failed:\n{output.read_text()[-2000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+from benchmarks.speed import inputs
+from benchmarks.tables import table
 
-
-def measure(source, folder, encoder):
-    output = folder / "output"
-
-    def run(*arguments, store="issues.db"):
-        return timed(*arguments, "--db", folder / store, *(["--encoder", encoder] if encoder else []), output=output)
-
-    yield "--help", run("--help")
-    yield "import", run("import", source, store="imported.db")
-    yield "triage, first", run("triage", source, "--json")
-    # The group's line is the only JSON among the progress lines.
-    key = json.loads(next(line for line in output.open(encoding="utf-8") if line.startswith("{")))["ref"]
-    yield "triage, again", run("triage", source)
-    yield "inbox --since all", run("inbox", "--since", "all")
-    for command in ("similar", "brief", "classify"):
-        yield f"{command} KEY", run(command, key)
-    yield "classify, every issue", run("classify", "--json")
-    yield "export", run("export")
+TRACKERS = ("rust", "titanium")
+KEY = "TIMOB-16678"
+DRAFT = "ListView crashes on scroll\n\nScrolling a long ListView with remote images crashes the app on Android 9.\n"
+REPEATS = 5
+LOOK_SECONDS = 0.5
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("sources", nargs="+", type=Path)
-    parser.add_argument("--encoder")
-    options = parser.parse_args()
-    columns = []
-    for source in options.sources:
-        with tempfile.TemporaryDirectory() as folder:
-            columns.append(dict(measure(source, Path(folder), options.encoder)))
-    names = [source.name if source.is_dir() else source.parent.name for source in options.sources]
-    print(f"| Command | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
-    for command in columns[0]:
-        cells = ("{:.1f} s, {:.0f} MB".format(*column[command]) for column in columns)
-        print(f"| `{command}` | {' | '.join(cells)} |")
+def timed(*arguments):
+    """Seconds, and the peak memory in MB of the process together with its workers."""
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors)
+        watched = psutil.Process(process.pid)
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(one.memory_info().rss for one in (watched, *watched.children())))
+            # A wait with a time-out polls, which would blur the short runs.
+            deadline = time.perf_counter() + LOOK_SECONDS
+            while process.poll() is None and time.perf_counter() < deadline:
+                time.sleep(0.003)
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{arguments} failed:\n{errors.read()[-2000:].decode()}")
+    return time.perf_counter() - start, peak / 1e6
+
+
+def ours(store, *arguments, encoder="default"):
+    return "-m", "issuefold", *arguments, "--db", store, "--encoder", encoder
+
+
+def peer(folder, *arguments):
+    return "-m", "benchmarks.speed.peer", folder, *arguments
+
+
+def shown(seconds, megabytes):
+    return f"{seconds:.1f} s, {megabytes:,.0f} MB"
+
+
+def triages(data, scratch):
+    for tracker in TRACKERS:
+        whole = data / "trackers" / tracker
+        source = inputs.earlier(whole, scratch / tracker)
+        for encoder in ("none", "default"):
+            store, folder = scratch / f"{tracker}-{encoder}.db", scratch / f"{tracker}-{encoder}"
+            first, again = (timed(*ours(store, "triage", one, encoder=encoder)) for one in (source, whole))
+            other = timed(*peer(folder, "triage", source, encoder))
+            ratios = f"{other[0] / first[0]:.1f}", f"{again[0]:.1f} s, {again[0] / first[0]:.1%}"
+            yield tracker, encoder, shown(*first), shown(*other), *ratios
+
+
+def questions(scratch):
+    store, folder, draft = scratch / "titanium-default.db", scratch / "titanium-default", scratch / "draft.txt"
+    draft.write_text(DRAFT)
+    pairs = {
+        "`similar FILE`": (ours(store, "similar", draft), peer(folder, "draft", draft)),
+        **{f"`{one} KEY`": (ours(store, one, KEY), peer(folder, one, KEY)) for one in ("similar", "classify", "brief")},
+        "`--help`, beside `import typer`": (("-m", "issuefold", "--help"), ("-c", "import typer")),
+    }
+    for name, commands in pairs.items():
+        mine, other = (sorted(timed(*command)[0] for _ in range(REPEATS))[REPEATS // 2] for command in commands)
+        yield name, f"{mine:.2f} s", f"{other:.2f} s", f"{other / mine:.1f}"
+
+
+def growth(data, scratch, encoder):
+    source = data / "trackers" / "titanium"
+    sources = source, inputs.tenfold(source, scratch / "tenfold")
+    one, ten = (timed(*ours(scratch / f"{path.name}.db", "triage", path, encoder=encoder)) for path in sources)
+    yield encoder, shown(*one), shown(*ten), f"{ten[0] / one[0]:.1f}"
+
+
+def main(data, tenfold):
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if tenfold:
+            table(("Encoder", "titanium", "Ten times the size", "Times as long"), growth(data, scratch, tenfold))
+            return
+        headings = "Tracker", "Encoder", "First `triage`", "Peer", "Times faster", "Again, with 100 new issues"
+        table(headings, triages(data, scratch))
+        table(("Command", "issuefold", "Peer", "Times faster"), questions(scratch))
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser()
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--tenfold", metavar="ENCODER", help="time ten times the size instead: default or none")
+    main(**vars(parser.parse_args()))

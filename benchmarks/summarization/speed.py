@@ -1,13 +1,8 @@
 """Our methods against sumy's LexRank, each from raw text to a summary, in a warm process."""
 
-import re
 import time
 
-from Stemmer import Stemmer
-from sumy.parsers.plaintext import PlaintextParser
-from sumy.summarizers.lex_rank import LexRankSummarizer
-from sumy.utils import get_stop_words
-
+from benchmarks.lexrank import lexrank
 from issuefold.backlog import Backlog
 from issuefold.backlog.methods import summarize
 from issuefold.summarize import extraction
@@ -16,22 +11,6 @@ from issuefold.text import terms
 from issuefold.text.report import Report
 
 LARGE_GROUP = 2000
-
-
-class _Splitter:
-    """Stands in for sumy's own, which downloads NLTK data. It and the C stemmer only make sumy quicker."""
-
-    def to_sentences(self, paragraph):
-        return re.split(r"(?<=[.!?])\s+", paragraph)
-
-    def to_words(self, sentence):
-        return re.findall(r"[^\W\d_]+", sentence)
-
-
-def _lexrank(text):
-    summarizer = LexRankSummarizer(Stemmer("english").stemWord)
-    summarizer.stop_words = get_stop_words("english")
-    return summarizer(PlaintextParser.from_string(text, _Splitter()).document, "25%")
 
 
 def _raw_text(issues):
@@ -59,7 +38,7 @@ def _row(method, label, groups, texts, repeats):
     def ours(issues):
         summarize([Report(issue) for issue in issues], method, Settings(extraction.PAPER_RATIO))
 
-    own, theirs = _seconds(ours, groups, 5), _seconds(_lexrank, texts, repeats)
+    own, theirs = _seconds(ours, groups, 5), _seconds(lexrank, texts, repeats)
     return f"`{method}`", label, f"{own * 1000:,.1f} ms", f"{theirs * 1000:,.1f} ms", f"{theirs / own:.1f}"
 
 

@@ -10,4 +10,7 @@ from issuefold.backlog.verbs.writing import WriteVerbs
 
 
 class Backlog(SourceVerbs, TriageVerbs, BriefVerbs, LabelVerbs, LearningVerbs, ReviewVerbs, WriteVerbs):
-    """The issues in one store. With `db=None` it lives in memory; with `encoder=None` it goes by words alone."""
+    """The issues in one store. With `db=None` it lives in memory; with `encoder=None` it goes by words alone.
+
+    With `cluster`, the address of a Dask scheduler, its workers encode, read screenshots and generate summaries.
+    """

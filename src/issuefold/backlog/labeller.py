@@ -29,7 +29,11 @@ class _Guess(NamedTuple):
 
 def names_in(shelf: Shelf, scope: str) -> dict[int, Named]:
     """The labels, type and components of each issue, by id."""
-    return dict(shelf.derived(scope, "Reading labels", "names 1", lambda report: Named.of(report.issue), Named))
+    return dict(shelf.derived(scope, "Reading labels", "names 1", _names, Named))
+
+
+def _names(report: Report) -> Named:
+    return Named.of(report.issue)
 
 
 def encodings(

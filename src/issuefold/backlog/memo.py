@@ -26,11 +26,13 @@ class Memo(Generic[T]):
         self._old = msgspec.msgpack.decode(stored, type=dict[bytes, msgspec.Raw]) if stored else {}
         self._used: dict[bytes, msgspec.Raw] = {}
 
-    def get(self, key: bytes) -> T | None:
-        if key not in self._old:
-            return None
-        self._used[key] = self._old[key]
-        return self._decoder.decode(self._old[key])
+    def __contains__(self, key: bytes) -> bool:
+        return key in self._used or key in self._old
+
+    def __getitem__(self, key: bytes) -> T:
+        if key not in self._used:
+            self._used[key] = self._old[key]
+        return self._decoder.decode(self._used[key])
 
     def put(self, key: bytes, result: T) -> None:
         self._used[key] = msgspec.Raw(msgspec.msgpack.encode(result))

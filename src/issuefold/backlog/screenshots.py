@@ -1,9 +1,10 @@
 """Reads the issues' pictures, each one once."""
 
 import hashlib
-import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +13,13 @@ import msgspec
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.shelf import Shelf
 from issuefold.backlog.wording import counted
+from issuefold.errors import IssuefoldError
 from issuefold.issue import Ref
 from issuefold.text.screenshot import Reading, Screenshot
 
 # OCR takes about a second a picture. These keep a day's triage to minutes, and one question to seconds.
 FOR_A_RUN = 300
 FOR_A_QUESTION = 10
-# One engine can take most of a gigabyte.
-_MOST_WORKERS = 4
 
 
 class _Unread(NamedTuple):
@@ -57,8 +57,15 @@ def read_of(shelf: Shelf, refs: Iterable[Ref]) -> None:
 
 def read_files(shelf: Shelf, paths: Sequence[Path]) -> tuple[Screenshot, ...]:
     """Pictures that belong to no stored issue. Nothing of them is kept."""
-    found = ((path, _looked_at(str(path), shelf, path.name)) for path in paths)
-    return tuple(Screenshot(path.name, str(path), reading) for path, reading in found if reading)
+    shots = []
+    for path in paths:
+        from issuefold.text.ocr import OCR_REVISION
+
+        if isinstance(reading := _looked_at(OCR_REVISION, _loaded(str(path))), str):
+            shelf.progress.note(f"Passed over {path.name}: {reading}.")
+        else:
+            shots.append(Screenshot(path.name, str(path), reading))
+    return tuple(shots)
 
 
 def _unread_in(shelf: Shelf, scopes: Sequence[str]) -> dict[Ref, list[_Unread]]:
@@ -83,42 +90,53 @@ def _unread(shelf: Shelf, ref: Ref) -> list[_Unread]:
 
 
 def _read(shelf: Shelf, images: Sequence[_Unread]) -> None:
+    """Files with one content are read once."""
     if not images:
         return
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    with ThreadPoolExecutor(workers) as executor:
-        for batch in shelf.progress.batches("Reading screenshots", images, 4 * workers):
-            contents = [_content(image.path) for image in batch]
-            known = {content: shelf.readings.of_content(content) for content in contents}
-            jobs = {}
-            for image, content in zip(batch, contents, strict=True):
-                if not known[content] and content not in jobs:
-                    jobs[content] = executor.submit(_looked_at, image.path, shelf, f"{image.name} of {image.ref}")
-            for image, content in zip(batch, contents, strict=True):
-                if not known[content] and (reading := jobs[content].result()):
-                    known[content] = msgspec.msgpack.encode(reading)
-                shelf.readings.put(image.ref, image.name, image.stamp, content, known[content])
+    from issuefold.text.ocr import OCR_REVISION
+
+    alike = defaultdict(list)
+    for image in images:
+        alike[_content(image.path)].append(image)
+    known = {content: shelf.readings.of_content(content) for content in alike}
+    jobs = (_loaded(alike[content][0].path) for content, reading in known.items() if not reading)
+    with closing(shelf.workers.for_models(partial(_looked_at, OCR_REVISION), jobs)) as found:
+        for (content,) in shelf.progress.batches("Reading screenshots", list(alike), 1):
+            reading = known[content] or next(found)
+            for image in alike[content]:
+                if isinstance(reading, str):
+                    shelf.progress.note(f"Passed over {image.name} of {image.ref}: {reading}.")
+                kept = msgspec.msgpack.encode(reading) if isinstance(reading, Reading) else known[content]
+                shelf.readings.put(image.ref, image.name, image.stamp, content, kept)
     shelf.report.cache_clear()
 
 
-def _content(path: str) -> bytes:
-    """A file that cannot be opened stands for itself, and is named when it is read."""
-    from issuefold.text.ocr import OCR_REVISION
+def _loaded(path: str) -> bytes | str:
+    """The file's content, or why there is none."""
     from issuefold.text.picture import UnreadablePictureError, picture_bytes
 
     try:
-        data = picture_bytes(path)
-    except UnreadablePictureError:
-        data = path.encode(errors="replace")
-    return hashlib.blake2b(data, digest_size=16, key=OCR_REVISION.encode()).digest()
-
-
-def _looked_at(path: str, shelf: Shelf, name: str) -> Reading | None:
-    from issuefold.text.ocr import read_picture
-    from issuefold.text.picture import UnreadablePictureError, picture_bytes
-
-    try:
-        return read_picture(picture_bytes(path))
+        return picture_bytes(path)
     except UnreadablePictureError as error:
-        shelf.progress.note(f"Passed over {name}: {error}.")
-        return None
+        return str(error)
+
+
+def _content(path: str) -> bytes:
+    from issuefold.text.ocr import OCR_REVISION
+
+    data = _loaded(path)
+    hashed = data if isinstance(data, bytes) else data.encode()
+    return hashlib.blake2b(hashed, digest_size=16, key=OCR_REVISION.encode()).digest()
+
+
+def _looked_at(revision: str, data: bytes | str) -> Reading | str:
+    """What it shows, or why it cannot be read. It may run on another machine."""
+    from issuefold.text.ocr import OCR_REVISION, read_picture
+    from issuefold.text.picture import UnreadablePictureError
+
+    if revision != OCR_REVISION:
+        raise IssuefoldError("A worker has another version of issuefold or rapidocr; install the same everywhere.")
+    try:
+        return data if isinstance(data, str) else read_picture(data)
+    except UnreadablePictureError as error:
+        return str(error)

@@ -52,20 +52,17 @@ class Survey:
         finder = self.finder
         queries = {ref: finder.with_thread(finder.stored(ref, as_filed=True)) for ref in refs}
         keys = {ref: fingerprint(ref, query.document.profile, finder.past_of(query)) for ref, query in queries.items()}
-        found = {ref: self._ranked.get(key) for ref, key in keys.items()}
-        lacking = [ref for ref, matches in found.items() if matches is None]
+        lacking = [ref for ref, key in keys.items() if key not in self._ranked]
         for ref, best in zip(lacking, finder.ranked([queries[ref] for ref in lacking], _MATCHES_KEPT), strict=True):
-            found[ref] = kept = [
-                (finder.listing[at].ref, odds) for at, odds in best if ranker.chance(odds) >= ranker.RELATED
-            ]
+            kept = [(finder.listing[at].ref, odds) for at, odds in best if ranker.chance(odds) >= ranker.RELATED]
             self._ranked.put(keys[ref], kept)
         return {
             ref: [
                 Lead(other, Scored(finder.positions[other], odds))
-                for other, odds in matches or ()
+                for other, odds in self._ranked[key]
                 if self._is_news(ref, other)
             ]
-            for ref, matches in found.items()
+            for ref, key in keys.items()
         }
 
     def _is_news(self, ref: Ref, other: Ref) -> bool:
@@ -78,17 +75,16 @@ class Survey:
     def match(self, ref: Ref, lead: Lead) -> Match:
         report, other = self.shelf.report(ref), self.shelf.report(lead.ref)
         key = fingerprint(self.shelf.essence(report), self.shelf.essence(other))
-        if (evidence := self._explained.get(key)) is None:
-            self._explained.put(key, evidence := self.finder.evidence(report, other))
-        return self.finder.explained(report, lead.scored, evidence=evidence)
+        if key not in self._explained:
+            self._explained.put(key, self.finder.evidence(report, other))
+        return self.finder.explained(report, lead.scored, evidence=self._explained[key])
 
     def labels(self, refs: Sequence[Ref]) -> Iterator[tuple[Report, Label]]:
         shelf, setting = self.shelf, self.labeller.setting
         for batch in shelf.progress.batches("Labelling", refs, _REPORTS_AT_ONCE):
             reports = [shelf.report(ref) for ref in batch]
             keys = {report: fingerprint(shelf.essence(report), setting) for report in reports}
-            known = {report: label for report, key in keys.items() if (label := self._labels.get(key))}
-            lacking = [report for report in reports if report not in known]
+            lacking = [report for report, key in keys.items() if key not in self._labels]
             for report, label in zip(lacking, self.labeller.labels(lacking), strict=True):
-                self._labels.put(keys[report], known.setdefault(report, label))
-            yield from ((report, known[report]) for report in reports)
+                self._labels.put(keys[report], label)
+            yield from ((report, self._labels[key]) for report, key in keys.items())

@@ -2,15 +2,16 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import islice
 
 from msgspec.structs import replace
 
 from issuefold.backlog import briefing, inbox
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.memo import Memo, fingerprint
-from issuefold.backlog.results import Brief, Group, InboxItem, Match, Triage, member_fields
+from issuefold.backlog.results import Brief, Group, InboxItem, Match, Member, Triage, member_fields
 from issuefold.backlog.shelf import Shelf
 from issuefold.backlog.survey import Lead, Survey
 from issuefold.backlog.trends import trends
@@ -19,6 +20,7 @@ from issuefold.issue import NO_DATE, Ref, filing_order
 from issuefold.text.report import Report
 
 _HALF_WORTH_DAYS = 180
+_GROUPS_A_JOB = 12
 
 
 def triage(shelf: Shelf, marked: Marked, scopes: Sequence[str], surveys: Iterable[Survey]) -> Triage:
@@ -43,9 +45,12 @@ def triage(shelf: Shelf, marked: Marked, scopes: Sequence[str], surveys: Iterabl
     wanted = [[ref for ref in refs if ref in shelf.issues] for refs in grouping.all()]
     wanted = [refs for refs in wanted if len(refs) > 1 and any(ref.scope in scopes for ref in refs)]
     briefs = Memo(shelf, "briefs", "", Brief)
+    wanted = [sorted(refs, key=lambda ref: filing_order(ref, None)) for refs in wanted]
+    cores = [_marked_core(marked, refs, guesses) for refs in wanted]
+    written = _briefed(shelf, marked, briefs, [core or refs for core, refs in zip(cores, wanted, strict=True)])
     groups = [
-        _group(shelf, marked, briefs, refs, guesses, is_burst=not in_bursts.isdisjoint(refs))
-        for refs in shelf.progress.each("Writing briefs", wanted)
+        _group(*one, bool(core), [guesses[ref] for ref in refs if ref in guesses], not in_bursts.isdisjoint(refs))
+        for one, core, refs in zip(written, cores, wanted, strict=True)
     ]
     briefs.save(is_whole=set(scopes) == set(shelf.issues.scopes()))
     newest = max((_last_report(group) for group in groups), default=NO_DATE)
@@ -81,27 +86,49 @@ def members(shelf: Shelf, marked: Marked, refs: Sequence[Ref]) -> list[Report]:
     return [shelf.prepare(issue) for issue in canonical_first(issues, marked.links)]
 
 
-def _group(
-    shelf: Shelf, marked: Marked, briefs: Memo[Brief], refs: list[Ref], guesses: dict[Ref, Match], *, is_burst: bool
-) -> Group:
-    refs = sorted(refs, key=lambda ref: filing_order(ref, None))
+def _marked_core(marked: Marked, refs: list[Ref], guesses: Mapping[Ref, Match]) -> list[Ref]:
+    """What is left without the guesses, if people marked all of that."""
     core = [ref for ref in refs if ref not in guesses]
-    is_marked = len(core) > 1 and all(marked.grouping.together(core[0], ref) for ref in core)
-    reports = members(shelf, marked, core if is_marked else refs)
-    key = fingerprint(*map(shelf.essence, reports))
-    if not (brief := briefs.get(key)):
-        briefs.put(key, brief := briefing.brief(reports))
-    issues = [report.issue for report in reports]
-    oldest = min(issues, key=lambda issue: filing_order(issue.ref, issue.created))
-    suggested = [guesses[ref] for ref in refs if ref in guesses]
+    return core if len(core) > 1 and all(marked.grouping.together(core[0], ref) for ref in core) else []
+
+
+def _briefed(
+    shelf: Shelf, marked: Marked, briefs: Memo[Brief], groups: Sequence[list[Ref]]
+) -> list[tuple[list[Member], Ref, Brief]]:
+    """Each group's members with the canonical one first, its oldest, and its brief."""
+    found = []
+
+    def lacking() -> Iterator[tuple[bytes, list[Report]]]:
+        for reports in (members(shelf, marked, refs) for refs in shelf.progress.each("Writing briefs", groups)):
+            key, issues = fingerprint(*map(shelf.essence, reports)), [report.issue for report in reports]
+            oldest = min(issues, key=lambda issue: filing_order(issue.ref, issue.created))
+            found.append(([Member(**member_fields(issue)) for issue in issues], oldest.ref, key))
+            if key not in briefs:
+                yield key, reports
+
+    waiting = lacking()
+    jobs = iter(lambda: dict(islice(waiting, _GROUPS_A_JOB)), {})
+    for written in shelf.workers.on_processes(_written, jobs):
+        for key, brief in written.items():
+            briefs.put(key, brief)
+    return [(listed, oldest, briefs[key]) for listed, oldest, key in found]
+
+
+def _written(groups: Mapping[bytes, list[Report]]) -> dict[bytes, Brief]:
+    return {key: briefing.brief(reports) for key, reports in groups.items()}
+
+
+def _group(
+    listed: list[Member], oldest: Ref, brief: Brief, is_marked: bool, suggested: list[Match], is_burst: bool
+) -> Group:
     return Group(
-        id=hashlib.sha256(str(oldest.ref).encode()).hexdigest()[:12],
-        canonical=issues[0].ref.key,
-        ref=str(issues[0].ref),
-        keys=[issue.ref.key for issue in issues],
-        refs=[str(issue.ref) for issue in issues],
+        id=hashlib.sha256(str(oldest).encode()).hexdigest()[:12],
+        canonical=listed[0].key,
+        ref=listed[0].ref,
+        keys=[member.key for member in listed],
+        refs=[member.ref for member in listed],
         status="marked" if is_marked else "suggested",
-        state="open" if suggested or any(issue.state == "open" for issue in issues) else "closed",
+        state="open" if suggested or any(member.state == "open" for member in listed) else "closed",
         suggested=suggested,
         brief=brief,
         burst=is_burst,

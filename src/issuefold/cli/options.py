@@ -12,8 +12,12 @@ Encoder = Annotated[
     Option(
         envvar="ISSUEFOLD_ENCODER",
         metavar="NAME",
-        help="The sentence encoder: a Hugging Face name, a folder, or 'none' to download nothing.",
+        help="The sentence encoder: 'default', a Hugging Face name, a folder, or 'none' to go by words alone.",
     ),
+]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are to encode, read screenshots and generate."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Where to write the report; by default, beside the store.")]

@@ -29,14 +29,16 @@ _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "m": 24 * 30, "y": 24 * 365}
 class Session:
     """With no `db`, the store is in memory. Named problems make the exit status 1."""
 
-    def __init__(self, db: Path | None, encoder: str | None, as_json: bool, *, creates: bool = False) -> None:
+    def __init__(
+        self, db: Path | None, encoder: str | None, as_json: bool, *, creates: bool = False, cluster: str | None = None
+    ) -> None:
         if db and not creates and not db.exists():
             raise IssuefoldError(f"There is no store at {db}; run `issuefold import FILE`, or try `issuefold demo`.")
         self._bars = Bars()
         self._as_json = as_json
         self._has_problems = False
         self.note = self._bars.note
-        self.backlog = Backlog(db, encoder=encoder or DEFAULT_ENCODER, progress=self._bars)
+        self.backlog = Backlog(db, encoder=encoder or DEFAULT_ENCODER, progress=self._bars, cluster=cluster)
 
     def __enter__(self) -> Self:
         return self

@@ -81,7 +81,11 @@ class Bags:
 
     def cosines(self, queries: Any) -> Floats:
         """A row for each query, a column for each document."""
-        return np.asarray((self.weighted(queries) @ self._by_term).toarray(), np.float32)
+        asked = self.weighted(queries)
+        if asked.shape[0] == 1:
+            # For one question, turning the table round would take longer than reading it through.
+            return np.asarray(self.vectors @ asked.toarray()[0])[None]
+        return np.asarray((asked @ self._by_term).toarray(), np.float32)
 
     @cached_property
     def _by_term(self) -> Any:
@@ -89,7 +93,10 @@ class Bags:
 
     def compared(self, queries: Any, asking: Positions, documents: Positions) -> Overlap:
         """Of each pair of a query and a document."""
-        shared = self.vectors[documents].multiply(self.weighted(queries)[asking])
-        return Overlap(
-            row_sums(shared, shared.data), self.mass(shared), self.mass(queries)[asking], self.masses[documents]
-        )
+        if queries.shape[0] == 1:
+            vectors = self.weighted(self.counts[documents])
+            masses = self.mass(vectors)
+        else:
+            vectors, masses = self.vectors[documents], self.masses[documents]
+        shared = vectors.multiply(self.weighted(queries)[asking])
+        return Overlap(row_sums(shared, shared.data), self.mass(shared), self.mass(queries)[asking], masses)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from issuefold.duplicates.bags import Positions
+from issuefold.duplicates.bags import Positions, row_sums
 from issuefold.duplicates.history import DAY
 from issuefold.duplicates.index import Index
 
@@ -64,7 +64,9 @@ def _is_one_subject(index: Index, seed: Positions) -> bool:
     """A new release's number surges too, but in reports that share nothing else."""
     for name in ("title", "messages"):
         vectors = index.bags[name].vectors[seed]
-        if np.median(vectors.multiply(_columns(vectors)).sum(axis=1)) / len(seed) >= _ALIKE:
+        _, term = np.unique(vectors.indices, return_inverse=True)
+        with_all = vectors.data * np.bincount(term, vectors.data)[term].astype(np.float32)
+        if np.median(row_sums(vectors, with_all)) / len(seed) >= _ALIKE:
             return True
     return False
 

@@ -1,13 +1,23 @@
 """Derived data: anything here can be deleted and computed again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 
-from issuefold.issue import Issue, Ref
+from issuefold.issue import Ref
 from issuefold.store.database import Database
+from issuefold.store.readings import Files, Readings
 
 _KEYS_A_QUERY = 500
+
+
+class Source(NamedTuple):
+    """All that is derived from, in a form that is quick to hand to another process."""
+
+    id: int
+    record: bytes
+    files: Files
 
 
 class Caches:
@@ -23,13 +33,24 @@ class Caches:
         )
         return sorted(number for (number,) in rows)
 
-    def derive(self, recipe: str, issues: Sequence[int], compute: Callable[[Issue], bytes]) -> None:
-        # One transaction, so that no import can change an issue between our read and our write.
+    def sources(self, issues: Sequence[int]) -> list[Source]:
+        rows = self._db.rows(
+            f"""SELECT id, record, ref, EXISTS (SELECT 1 FROM image_files WHERE issue = id) FROM issues
+            WHERE id IN ({",".join("?" * len(issues))})""",
+            *issues,
+        )
+        readings = Readings(self._db)
+        return [Source(number, record, readings.of_issue(ref) if has else {}) for number, record, ref, has in rows]
+
+    def put_derived(self, recipe: str, revision: int, made: Sequence[tuple[Source, bytes]]) -> None:
+        """`revision` is from before the sources were read. What has changed since is left out."""
         with self._db.transaction():
-            for number in issues:
-                (record,) = self._db.row("SELECT record FROM issues WHERE id = ?", number)
-                value = compute(msgspec.json.decode(record, type=Issue))
-                self._db.row("REPLACE INTO derived VALUES (?, ?, ?)", recipe, number, value)
+            if revision != self.revision():
+                current = {source.id: source for source in self.sources([source.id for source, _ in made])}
+                made = [(source, value) for source, value in made if current.get(source.id) == source]
+            self._db.write_many(
+                "REPLACE INTO derived VALUES (?, ?, ?)", [(recipe, one.id, value) for one, value in made]
+            )
 
     def values(self, recipe: str, scope: str) -> Iterator[tuple[int, bytes]]:
         """The values that are not empty."""

@@ -3,6 +3,9 @@
 from issuefold.issue import Ref
 from issuefold.store.database import Database
 
+# By name, each image's file, the stamp of the file that was tried, and what was read.
+Files = dict[str, tuple[str, str | None, bytes | None]]
+
 
 class Readings:
     def __init__(self, db: Database) -> None:
@@ -12,8 +15,7 @@ class Readings:
         row = self._db.row("SELECT reading FROM readings WHERE content = ?", content)
         return row[0] if row else None
 
-    def of_issue(self, ref: Ref) -> dict[str, tuple[str, str | None, bytes | None]]:
-        """By name, each image's file, the stamp of the file that was tried, and what was read."""
+    def of_issue(self, ref: Ref | str) -> Files:
         rows = self._db.rows(
             """SELECT name, path, stamp, reading FROM issues CROSS JOIN image_files ON image_files.issue = id
             LEFT JOIN read_images USING (issue, name) LEFT JOIN readings USING (content) WHERE ref = ?""",

@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import chain, groupby, zip_longest
-from typing import NamedTuple
+from threading import Lock
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,6 +26,8 @@ _MOST_ROUNDS = 4
 _ENDINGS = tuple(".!?:;,。！？")
 # PEGASUS writes a line break as <n>.
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\s*(?:\n|<n>)\s*")
+_resident: dict[tuple[Family, str], Model] = {}
+_generating = Lock()
 
 
 def _silence(*_: object) -> None:
@@ -32,11 +35,12 @@ def _silence(*_: object) -> None:
 
 
 class NeuralSettings(Settings, frozen=True):
-    """Adds what slow work needs: somewhere to keep its results, and someone to tell."""
+    """Adds what slow work needs: somewhere to keep its results, someone to tell, and other machines."""
 
     generations: Generations | None = None
     announce: Callable[[str], None] = _silence
     advance: Callable[[str, int, int], None] = _silence
+    spread: Callable[..., Iterator[Any]] = map
 
 
 class _Piece(NamedTuple):
@@ -47,6 +51,15 @@ class _Piece(NamedTuple):
     tokens: int
     terms: frozenset[str]
     source: Quote
+
+
+class _Order(NamedTuple):
+    """A section to summarize. `seconds` is set where `text` is newly made."""
+
+    source: str
+    is_short: bool
+    text: str | None
+    seconds: float | None = None
 
 
 class _Written(NamedTuple):
@@ -74,9 +87,12 @@ def summarize(family: Family, reports: Sequence[Report], settings: Settings) -> 
     return [Section(GENERATED, [_unattributed(sentence) for sentence in in_order])]
 
 
-@lru_cache(maxsize=1)
 def loaded(family: Family, name: str, announce: Callable[[str], None] = _silence) -> Model:
-    return Model(family, name, announce)
+    """One model stays in memory."""
+    if (family, name) not in _resident:
+        _resident.clear()
+        _resident[family, name] = Model(family, name, announce)
+    return _resident[family, name]
 
 
 def _unattributed(sentence: _Written) -> Quote:
@@ -147,22 +163,35 @@ def _input(section: Sequence[_Piece], separator: str) -> str:
 def _generated(sections: Sequence[list[_Piece]], model: Model, settings: NeuralSettings) -> Iterator[str]:
     kept = settings.generations
     size = max(1, _BATCH_TOKENS // model.family.window)
-    for start in range(0, len(sections), size):
-        settings.advance("Generating", start, len(sections))
-        batch = sections[start : start + size]
-        inputs = [_input(section, model.family.separator) for section in batch]
-        texts = [kept.get(model.recipe, source) if kept else None for source in inputs]
-        shortness = [sum(piece.tokens for piece in section) < _SHORT_SECTION for section in batch]
-        for is_short in (False, True):
-            if lacking := [at for at, text in enumerate(texts) if text is None and shortness[at] == is_short]:
+
+    def order(section: list[_Piece]) -> _Order:
+        source = _input(section, model.family.separator)
+        is_short = sum(piece.tokens for piece in section) < _SHORT_SECTION
+        return _Order(source, is_short, kept.get(model.recipe, source) if kept else None)
+
+    jobs = (list(map(order, sections[start : start + size])) for start in range(0, len(sections), size))
+    settings.advance("Generating", 0, len(sections))
+    for number, batch in enumerate(settings.spread(partial(_filled, model.family, model.name), jobs), 1):
+        for done in batch:
+            if kept and done.seconds is not None:
+                kept.put(model.recipe, done.source, done.text or "", done.seconds)
+        settings.advance("Generating", min(number * size, len(sections) - 1), len(sections))
+        yield from (done.text or "" for done in batch)
+
+
+def _filled(family: Family, name: str, orders: list[_Order]) -> list[_Order]:
+    """It may run on another machine. PyTorch uses every core, so a worker's threads take turns."""
+    made: dict[_Order, _Order] = {}
+    for is_short in (False, True):
+        if lacking := [order for order in orders if order.text is None and order.is_short == is_short]:
+            with _generating:
+                model = loaded(family, name)
                 model.load()
                 began = time.perf_counter()
-                made = model.generate([inputs[at] for at in lacking], is_short=is_short)
-                for at, text in zip(lacking, made, strict=True):
-                    texts[at] = text
-                    if kept:
-                        kept.put(model.recipe, inputs[at], text, (time.perf_counter() - began) / len(lacking))
-        yield from (text or "" for text in texts)
+                texts = model.generate([order.source for order in lacking], is_short=is_short)
+            seconds = (time.perf_counter() - began) / len(lacking)
+            made |= {one: one._replace(text=text, seconds=seconds) for one, text in zip(lacking, texts, strict=True)}
+    return [made.get(order, order) for order in orders]
 
 
 def _sentences(summary: str, section: Sequence[_Piece], turn: int) -> Iterator[_Written]:

@@ -37,7 +37,7 @@ class Model:
 
     def __init__(self, family: Family, name: str, announce: Callable[[str], None]) -> None:
         self.family = family
-        self._name = name
+        self.name = name
         self._announce = announce
         try:
             # By name, so that type checks give the same answer with and without the extra.
@@ -67,13 +67,13 @@ class Model:
     @cached_property
     def recipe(self) -> str:
         """All that the output depends on besides the input."""
-        if Path(self._name).is_dir():
-            files = [(path.name, path.stat()) for path in sorted(Path(self._name).iterdir()) if path.is_file()]
+        if Path(self.name).is_dir():
+            files = [(path.name, path.stat()) for path in sorted(Path(self.name).iterdir()) if path.is_file()]
             listing = [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
             revision = hashlib.sha1(repr(listing).encode()).hexdigest()
         else:
             with self._explained():
-                revision = Path(self._transformers.utils.cached_file(self._name, "config.json")).parent.name
+                revision = Path(self._transformers.utils.cached_file(self.name, "config.json")).parent.name
         return f"{self.family.method} {revision} {_BEAMS} {_LONGEST_SUMMARY}"
 
     def load(self) -> None:
@@ -106,7 +106,7 @@ class Model:
                 output = network.generate(**inputs, **({"min_length": 0} if is_short else {}))
         except self._torch.OutOfMemoryError as error:
             raise IssuefoldError(
-                f"{self._name} does not fit in the GPU's free memory; set CUDA_VISIBLE_DEVICES= to use the CPU."
+                f"{self.name} does not fit in the GPU's free memory; set CUDA_VISIBLE_DEVICES= to use the CPU."
             ) from error
         return list(self._tokenizer.batch_decode(output, skip_special_tokens=True))
 
@@ -114,15 +114,15 @@ class Model:
     def _network(self) -> Any:
         torch = self._torch
         device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-        self._announce(f"Loading {self._name} on the {'CPU' if device == 'cpu' else 'GPU'}.")
+        self._announce(f"Loading {self.name} on the {'CPU' if device == 'cpu' else 'GPU'}.")
         with self._explained():
             network, loading = self._transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                self._name, trust_remote_code=False, output_loading_info=True
+                self.name, trust_remote_code=False, output_loading_info=True
             )
             # The library would fill a missing layer with random numbers.
             if any(".layer" in key for key in loading["missing_keys"]):
                 raise IssuefoldError(
-                    f"{self._name} lacks some layers' weights; try --model {self.family.default_model}."
+                    f"{self.name} lacks some layers' weights; try --model {self.family.default_model}."
                 )
             network.to(device).eval()
         # T5 keeps its summarization defaults apart from those of its other tasks.
@@ -156,7 +156,7 @@ class Model:
         except IssuefoldError:
             raise
         except Exception as error:  # The hub client, the file formats and PyTorch each raise their own.
-            method, name = self.family.method, self._name
+            method, name = self.family.method, self.name
             if Path(name).is_dir():
                 reason = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
                 raise IssuefoldError(

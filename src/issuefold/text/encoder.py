@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ MAX_TOKENS = 96
 INTENT_WIDTH = 32
 _KINDS = 3
 _WAY_OUT = "add --encoder none to work without one"
+_loading = Lock()
 
 
 class Encoder:
@@ -41,13 +43,10 @@ class Encoder:
         """The cache key of the text's vector."""
         return hashlib.blake2b(f"{self.revision} {MAX_TOKENS} {text}".encode(), digest_size=16).digest()
 
-    def load(self) -> None:
-        """Call it before sharing the encoder between threads."""
-        _ = self._model
-
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row for each text. They run one by one, since an int8 model's output depends on batch mates."""
-        tokenizer, session = self._model
+        with _loading:
+            tokenizer, session = _model(self.revision, *self._paths)
         wanted = {tensor.name for tensor in session.get_inputs()}
         vectors = []
         for text in texts:
@@ -64,26 +63,6 @@ class Encoder:
 
     def intent(self, vectors: Vectors) -> Vectors | None:
         return vectors[:, -INTENT_WIDTH - _KINDS :] if self.is_shipped else None
-
-    @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        tokenizer_path, model_path = self._paths
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        try:
-            tokenizer = Tokenizer.from_file(str(tokenizer_path))
-            session = onnxruntime.InferenceSession(model_path, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Both libraries raise plain Exception.
-            raise IssuefoldError(
-                f"The encoder in {tokenizer_path.parent} is damaged; fetch it again, or {_WAY_OUT}."
-            ) from error
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
-        return tokenizer, session
 
     @cached_property
     def _paths(self) -> list[Path]:
@@ -107,3 +86,36 @@ class Encoder:
             raise IssuefoldError(
                 f"Could not download the encoder {self.name}; check the name and your connection, or {_WAY_OUT}."
             ) from error
+
+
+def encode_by_name(name: str, revision: str, texts: Sequence[str]) -> Vectors:
+    """For a worker, which may be on another machine."""
+    return _named(name, revision).encode(texts)
+
+
+@lru_cache(maxsize=1)
+def _named(name: str, revision: str) -> Encoder:
+    encoder = Encoder(name)
+    if encoder.revision != revision:
+        raise IssuefoldError(f"A worker has another version of the encoder {name}; install the same one everywhere.")
+    return encoder
+
+
+@lru_cache(maxsize=1)
+def _model(_revision: str, tokenizer_path: Path, model_path: Path) -> tuple[Any, Any]:
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    try:
+        tokenizer = Tokenizer.from_file(str(tokenizer_path))
+        session = onnxruntime.InferenceSession(model_path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Both libraries raise plain Exception.
+        raise IssuefoldError(
+            f"The encoder in {tokenizer_path.parent} is damaged; fetch it again, or {_WAY_OUT}."
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return tokenizer, session

@@ -75,8 +75,9 @@ class BriefVerbs(OpenStore):
     ) -> NeuralSettings:
         generations = Generations(cache) if cache else None
         name = str(model) if model else None
+        spread = self._workers.on_cluster if self._workers.cluster else map
         return NeuralSettings(
-            ratio, words, name, self._encoder, generations, self._progress.note, self._progress.advance
+            ratio, words, name, self._encoder, generations, self._progress.note, self._progress.advance, spread
         )
 
 

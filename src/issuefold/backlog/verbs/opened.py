@@ -7,6 +7,7 @@ from issuefold.backlog.finder import Catalogue, Finder
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.progress import Progress
 from issuefold.backlog.shelf import Shelf
+from issuefold.backlog.workers import Workers
 from issuefold.errors import IssuefoldError
 from issuefold.store.database import DEFAULT_PATH, Database
 from issuefold.summarize.generations import folder_beside
@@ -20,11 +21,13 @@ class OpenStore:
         *,
         encoder: str | None = DEFAULT_ENCODER,
         progress: Progress | None = None,
+        cluster: str | None = None,
     ) -> None:
         self._db = Database(None if db is None else Path(db))
         self._generated = None if db is None else folder_beside(Path(db))
         self._progress = progress or Progress()
         self._encoder = None if encoder in (None, "none") else Encoder(str(encoder), self._progress.note)
+        self._workers = Workers(cluster)
         self._catalogues: dict[str, Catalogue] = {}
 
     def __enter__(self) -> Self:
@@ -35,9 +38,10 @@ class OpenStore:
 
     def close(self) -> None:
         self._db.close()
+        self._workers.close()
 
     def _shelf(self) -> Shelf:
-        return Shelf(self._db, self._progress)
+        return Shelf(self._db, self._progress, self._workers)
 
     def _filled_shelf(self) -> Shelf:
         shelf = self._shelf()

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from issuefold.cli.commands.labels import Families, Files, LabelModel, Precision, Seed
-from issuefold.cli.options import METHOD_NAMES, DateOrder, Db, Encoder, Json, Model, Words
+from issuefold.cli.options import METHOD_NAMES, Cluster, DateOrder, Db, Encoder, Json, Model, Words
 from issuefold.store.database import DEFAULT_PATH, make_folder
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -42,6 +42,7 @@ def briefs(
     cache: Annotated[
         Path | None, Option(metavar="FOLDER", help="Where to keep generated text; by default, beside the store.")
     ] = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -55,7 +56,7 @@ def briefs(
     names = [name.strip() for listed in method or () for name in listed.split(",")]
     if not set(names) <= {*METHODS, *BASELINES}:
         raise typer.BadParameter(f"choose from {', '.join(METHODS)}", param_hint="--method")
-    with session.Session(None, encoder, json) as run:
+    with session.Session(None, encoder, json, cluster=cluster) as run:
         scores = run.backlog.evaluate_briefs(
             folder,
             methods=names or None,

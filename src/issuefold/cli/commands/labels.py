@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from issuefold.cli.options import DateOrder, Db, Encoder, Json, Subjects
+from issuefold.cli.options import Cluster, DateOrder, Db, Encoder, Json, Subjects
 from issuefold.store.database import DEFAULT_PATH
 
 app = typer.Typer()
@@ -29,6 +29,7 @@ def classify(
     subjects: Subjects = None,
     model: LabelModel = None,
     date_order: DateOrder = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -37,7 +38,7 @@ def classify(
     from issuefold.cli import session, terminal
 
     keys, files = session.keys_or_files(subjects)
-    with session.Session(None if files else db, encoder, json) as run:
+    with session.Session(None if files else db, encoder, json, cluster=cluster) as run:
         run.load(files, date_order)
         run.show(run.backlog.classify(*keys, model=model), terminal.labels)
 
@@ -58,6 +59,7 @@ def train(
     ] = False,
     seed: Seed = 0,
     date_order: DateOrder = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -70,7 +72,7 @@ def train(
 
     if (code or paper_selection) and not (method or "").startswith("cnn"):
         raise typer.BadParameter("--code and --paper-selection go with a cnn --method")
-    with session.Session(None if files else db, encoder, json) as run:
+    with session.Session(None if files else db, encoder, json, cluster=cluster) as run:
         run.load(files or [], date_order)
         with Backlog(db) if files and not out else nullcontext() as store:
             done = run.backlog.train(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from issuefold.cli.options import METHOD_NAMES, DateOrder, Db, Encoder, Json, Model, Subjects, Words
+from issuefold.cli.options import METHOD_NAMES, Cluster, DateOrder, Db, Encoder, Json, Model, Subjects, Words
 from issuefold.store.database import DEFAULT_PATH
 
 app = typer.Typer()
@@ -45,6 +45,7 @@ def brief(
     model: Model = None,
     markdown: Annotated[bool, Option("--markdown", help="Print Markdown, to paste into a tracker.")] = False,
     date_order: DateOrder = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -61,7 +62,7 @@ def brief(
     if markdown and json:
         raise typer.BadParameter("give either --markdown or --json, not both")
     keys, files = session.keys_or_files(subjects)
-    with session.Session(None if files else db, encoder, json) as run:
+    with session.Session(None if files else db, encoder, json, cluster=cluster) as run:
         run.load(files, date_order)
         result = run.backlog.brief(*keys, method=method, ratio=ratio, words=words, model=model)
         if markdown:
@@ -99,10 +100,10 @@ def similar(
 
 
 @app.command()
-def ocr(db: Db = DEFAULT_PATH, encoder: Encoder = None, json: Json = False) -> None:
+def ocr(cluster: Cluster = None, db: Db = DEFAULT_PATH, encoder: Encoder = None, json: Json = False) -> None:
     """Read every screenshot that triage has left unread. It can be stopped, and goes on where it was."""
     from issuefold.cli import session
 
-    with session.Session(db, encoder, json) as run:
+    with session.Session(db, encoder, json, cluster=cluster) as run:
         count = run.backlog.read_screenshots()
         run.show([{"read": count}], lambda _: [f"{count:,} read; none is left."])

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from issuefold.cli.options import Column, DateOrder, Db, Encoder, Html, Images, Json, Project, Since
+from issuefold.cli.options import Cluster, Column, DateOrder, Db, Encoder, Html, Images, Json, Project, Since
 from issuefold.errors import IssuefoldError
 from issuefold.store.database import DEFAULT_PATH
 
@@ -33,6 +33,7 @@ def triage(
     project: Project = None,
     column: Column = None,
     date_order: DateOrder = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -45,7 +46,7 @@ def triage(
     if report.resolve() in [Path(path).resolve() for path in (db, *(sources or ()))]:
         raise typer.BadParameter(f"the report would overwrite {report}", param_hint="--html")
     options = session.import_options(since, images, project, column, date_order)
-    with session.Session(db, encoder, json, creates=bool(sources)) as run:
+    with session.Session(db, encoder, json, creates=bool(sources), cluster=cluster) as run:
         scopes = run.import_(sources or (), **options).scopes if sources or run.backlog.followed() else []
         result = run.backlog.triage(scopes if sources else [])
         write_report(result, report)
