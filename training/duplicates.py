@@ -105,11 +105,18 @@ def fit(trackers):
     return gated(fitting.fit([lesson for tracker in trackers for lesson in tracker.repeats]), trackers)
 
 
+def pointer_odds(model, trackers):
+    pointed = [one for name, tracker in trackers.items() for one in judged(tracker.finder, name, "pointed")]
+    odds, signs = np.array([(model.ranked(found, {})[0].odds, 2 * truth[0] - 1) for found, truth in pointed]).T
+    return min(np.arange(0, 5, 0.1), key=lambda added: np.logaddexp(0, -signs * (odds + added)).sum())
+
+
 def main(data, stores):
     for encoder in (Encoder(), None):
         trackers = {tracker: replayed(shelved(data, tracker, stores), tracker, encoder) for tracker in TRACKERS}
         model = fit(list(trackers.values()))
         np.savez_compressed(ranker.shipped_path(encoder is not None), **asdict(model))
+        print(f"A comment that points to an issue adds {pointer_odds(model, trackers):.1f} to the log-odds.")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,12 @@ MIN_REPORTERS = 8
 _WINDOW = 2 * DAY
 # How many times more usual a phrase must be within the window than outside it.
 _SURGE = 5
-_ALIKE = 0.45
+_ALIKE = 0.4
+_ALIKE_BESIDES = 0.3
+# Faster than this, issues were not filed but moved in from another tracker.
+_LEAST_SECONDS_APART = 10
+# Nameless reports may be one person's batch of tasks.
+_NAMELESS_WEIGHT = 2 / 3
 _CORE = 0.5
 _COVERED = 0.6
 _SAID_IN = ("phrases", "letters", "messages")
@@ -27,7 +32,7 @@ def bursts(index: Index) -> list[list[int]]:
         if 2 * len(taken.intersection(seed.tolist())) < len(seed) and _is_one_subject(index, seed):
             members = _gathered(index, seed)
             members = members[~np.isin(members, list(taken))]
-            if _reporters(index, members) >= MIN_REPORTERS:
+            if _reporters(index, members) >= MIN_REPORTERS and not _is_moved_in(index, members):
                 found.append(set(members.tolist()))
     return sorted(sorted(members) for members in found)
 
@@ -57,18 +62,23 @@ def _surges(index: Index) -> Iterator[Positions]:
 
 def _reporters(index: Index, positions: Positions) -> int:
     codes = index.authors.codes[positions]
-    return len(set(codes[codes >= 0].tolist())) + int((codes < 0).sum())
+    return len(set(codes[codes >= 0].tolist())) + int((codes < 0).sum() * _NAMELESS_WEIGHT)
+
+
+def _is_moved_in(index: Index, positions: Positions) -> bool:
+    return bool(np.median(np.diff(index.filed[positions]) / np.diff(positions)) < _LEAST_SECONDS_APART)
 
 
 def _is_one_subject(index: Index, seed: Positions) -> bool:
-    """A new release's number surges too, but in reports that share nothing else."""
-    for name in ("title", "messages"):
+    """A release's number or a catch-all error surges too, but in reports that share nothing else."""
+
+    def likeness(name: str) -> float:
         vectors = index.bags[name].vectors[seed]
         _, term = np.unique(vectors.indices, return_inverse=True)
-        with_all = vectors.data * np.bincount(term, vectors.data)[term].astype(np.float32)
-        if np.median(row_sums(vectors, with_all)) / len(seed) >= _ALIKE:
-            return True
-    return False
+        with_others = vectors.data * (np.bincount(term, vectors.data)[term] - vectors.data).astype(np.float32)
+        return float(np.median(row_sums(vectors, with_others))) / (len(seed) - 1)
+
+    return likeness("title") >= _ALIKE or (likeness("messages") >= _ALIKE and likeness("words") >= _ALIKE_BESIDES)
 
 
 def _gathered(index: Index, seed: Positions) -> Positions:

@@ -14,7 +14,7 @@ from issuefold.duplicates.ranker import Ranker
 _HIDDEN = 48
 _BATCH = 32
 _RATE = 3e-3
-_DROPOUT = 0.1
+_DROPOUT = 0.2
 _LEARNED = ("direct", "hidden", "hidden_bias", "output")
 
 
@@ -39,7 +39,7 @@ def fit(lessons: Sequence[Lesson], seed: int = 0) -> Ranker:
         gate=np.array([*np.zeros(width), 1, 0], np.float32),
     )
     hidden, output = (0.07 * rng.standard_normal(shape, np.float32) for shape in ((width, _HIDDEN), _HIDDEN))
-    return _descend(replace(zeros, hidden=hidden, output=output), zeros, lessons, 0.005, rng)
+    return _descend(replace(zeros, hidden=hidden, output=output), zeros, lessons, 0.008, rng)
 
 
 def refit(ranker: Ranker, lessons: Sequence[Lesson], seed: int = 0) -> Ranker:

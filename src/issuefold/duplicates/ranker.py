@@ -17,8 +17,8 @@ Tier = Literal["likely", "related", "weak"]
 # More likely a duplicate than not; and worth a look. docs/figures.md gives what each holds.
 LIKELY = 0.5
 RELATED = 0.2
-# What "see #5" adds, by training/duplicates.py; and nine in ten outright claims hold.
-POINTER_ODDS = 2.0
+# What "see #5" adds, as training/duplicates.py prints it; and nine in ten outright claims hold.
+POINTER_ODDS = 2.3
 _CLAIM_ODDS = 2.2
 
 
