@@ -4,8 +4,9 @@ import ipaddress
 import re
 from collections.abc import Callable, Collection, Mapping
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
+from ssl import SSLContext
 from time import monotonic, sleep, time
 from typing import Any, NamedTuple
 
@@ -104,7 +105,7 @@ class Http:
 
     @cached_property
     def _client(self) -> httpx2.Client:
-        return httpx2.Client(timeout=_TIMEOUT)
+        return httpx2.Client(timeout=_TIMEOUT, verify=_certificates())
 
     def close(self) -> None:
         if "_client" in vars(self):
@@ -225,6 +226,11 @@ class Http:
             raise RateLimitError(f"The rate limit of {origin(answer.url)} is used up for {span}.", answer.status)
         self._note(f"Waiting {span} for the rate limit of {origin(answer.url)}.")
         sleep(seconds)
+
+
+@cache
+def _certificates() -> SSLContext:
+    return httpx2.create_ssl_context()
 
 
 def _shows_limit(answer: Answer) -> bool:
