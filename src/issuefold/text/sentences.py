@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sentencex
 
@@ -13,6 +14,9 @@ from issuefold.text.lines import Line, Run, Stretch
 _WRAPPED = range(55, 101)
 # As in Ti.UI.View, or println!("x"); "e.g." is left for the splitter to know.
 _INNER_STOP = re.compile(r"(?:(?<=\w\w)|(?<=\.\d))[.!?](?=[A-Za-z_(\[])")
+# The splitter's time grows faster than the square of its text's length, and much sooner outside ASCII.
+_ASCII_WINDOW = 8000
+_WINDOW = 2000
 _ENDINGS = tuple(".!?:。！？：")
 
 
@@ -33,9 +37,26 @@ def excerpt(stretch: Stretch, start: int, end: int, marker: str = "") -> Sentenc
 def split(lines: list[Line]) -> Iterator[Sentence]:
     for wrapped in _unwrapped(lines):
         stretch = joined(wrapped)
-        for found in sentencex.get_sentence_boundaries("en", _INNER_STOP.sub("x", stretch.masked)):
-            if sentence := excerpt(stretch, found["start_index"], found["end_index"]):
+        text = _INNER_STOP.sub("x", stretch.masked)
+        for start, end in pairwise((0, *_later_starts(text), len(text))):
+            if sentence := excerpt(stretch, start, end):
                 yield sentence
+
+
+def _later_starts(text: str) -> Iterator[int]:
+    """Where each sentence but the first begins."""
+    size = _ASCII_WINDOW if text.isascii() else _WINDOW
+    at = 0
+    while True:
+        found = sentencex.get_sentence_boundaries("en", text[at : at + size])
+        starts = [one["start_index"] for one in found[1:]]
+        if at + size >= len(text):
+            yield from (at + start for start in starts)
+            return
+        # Near a window's end the splitter lacks what follows, so the next window reads that part again.
+        sure = [start for start in starts if start <= size * 3 // 4]
+        yield from (at + start for start in sure)
+        at += sure[-1] if sure and sure[-1] > size // 4 else size * 3 // 4
 
 
 def _unwrapped(lines: list[Line]) -> Iterator[list[Line]]:
