@@ -38,7 +38,7 @@ def product(path: Path, store: Path) -> None:
 
 def measured(job, path: Path, store: Path) -> tuple[float, float]:
     """CPU seconds, and by how many MB the job raises its process's peak memory."""
-    import issuefold.backlog  # noqa: F401
+    import issuefold.backlog.importing  # noqa: F401
 
     def peak() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

@@ -14,7 +14,7 @@ from test_github_sync import Notes, downloaded, picture
 
 from issuefold.backlog import Backlog, IssuefoldError
 from issuefold.text import reader
-from issuefold.trackers import files, html_markup, jira_document, markup, xml_stream
+from issuefold.trackers import html_markup, jira_document, markup, xml_stream
 
 
 def bugzilla(*bugs, doctype=""):
@@ -108,12 +108,6 @@ def test_refusals(backlog, saved, content, message):
     with pytest.raises(IssuefoldError, match=message):
         backlog.import_(saved(content, "download"))
     assert list(backlog.issues()) == []
-
-
-def test_an_archive_that_unpacks_without_end_is_refused(backlog, saved, monkeypatch):
-    monkeypatch.setattr(files, "_EXPANDS_FREELY_TO", 1000)
-    with pytest.raises(IssuefoldError, match="unpacks to over"):
-        backlog.import_(saved(gzip.compress(b'[{"key": 1}' + b" " * 5_000_000 + b"]"), "issues.json.gz"))
 
 
 @given(st.lists(st.text("ab<>/!-[]\n", max_size=9), min_size=1, max_size=4), st.integers(1, 40))
@@ -295,3 +289,19 @@ def test_standard_input_and_the_column_option(tmp_path, backlog):
     command = [sys.executable, "-m", "issuefold", "import", "-", "--column", "title=What", "--db", "issues.db"]
     subprocess.run(command, input=gzip.compress(b"ID,What\n7,Crash\n"), cwd=tmp_path, check=True, capture_output=True)
     assert [issue.title for issue in backlog.issues()] == ["Crash"]
+
+
+def test_a_node_of_an_unknown_type_keeps_its_words(imported):
+    words = [{"type": "newKind", "text": "It "}, {"type": "text", "text": "fails."}]
+    body = {"type": "doc", "content": [{"type": "box", "content": words}]}
+    fields = {"description": body, "comment": {"comments": [], "total": "0"}}
+    assert imported([{"key": "AC-1", "fields": fields}])["AC-1"]["body"] == "It fails."
+
+
+def test_a_file_of_lines_loads_no_network_client_and_no_general_parser(saved):
+    file = saved([{"key": 1, "created": "2026-03-01T09:30:00Z"}])
+    script = f"""import sys
+from issuefold.backlog import Backlog
+Backlog(None).import_({str(file)!r})
+print(sorted(sys.modules.keys() & {{"httpx2", "lxml", "dateutil", "PIL"}}))"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

@@ -78,7 +78,8 @@ def test_a_first_sync_brings_everything_open_and_newest_first(busy, backlog):
     assert (follow.private, "bug" in follow.labels) == (False, True)
 
 
-def test_a_later_sync_fetches_only_changes(busy, backlog):
+def test_a_later_sync_fetches_only_changes(busy, backlog, monkeypatch):
+    monkeypatch.setattr(syncing, "_SMALL_TRACKER", 0)
     backlog.import_("acme/writer")
     busy.edit(busy.issue(2), title="Renamed")
     busy.add_issue("New")
@@ -204,11 +205,17 @@ def test_issues_that_vanish_all_at_once_are_not_removed(busy, backlog):
     assert len(stored(backlog)) == 30
 
 
-def test_the_weekly_audit_finds_a_comment_that_left_no_trace(busy, backlog, monkeypatch):
+@pytest.mark.parametrize("is_small", [True, False])
+def test_a_deleted_comment_leaves_the_brief_though_its_issue_shows_no_change(busy, backlog, monkeypatch, is_small):
+    busy.add_comment(busy.issue(5), "As a workaround, you can disable the spelling checker before you export.")
     backlog.import_("acme/writer")
-    busy.issue(5)["comments"].clear()
-    monkeypatch.setattr(syncing, "_AUDIT_EVERY", timedelta(0))
+    assert "spelling checker" in backlog.brief("5").text
+    busy.issue(5)["comments"].pop()
+    if not is_small:
+        monkeypatch.setattr(syncing, "_SMALL_TRACKER", 0)
+        monkeypatch.setattr(syncing, "_AUDIT_EVERY", timedelta(0))
     assert backlog.refresh().updated == 1
+    assert "spelling checker" not in backlog.brief("5").text
     assert stored(backlog) == clean_sync()
 
 

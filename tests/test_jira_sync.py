@@ -62,9 +62,16 @@ class FakeJira(LocalServer):
 
     def shown(self, key, request):
         issue = self.issues[key]
-        fields = issue | {"comment": {"comments": issue["comments"][-2:], "total": len(issue["comments"])}}
+        comments = [self.comment_shown(comment, False) for comment in issue["comments"][-2:]]
+        fields = issue | {"comment": {"comments": comments, "total": len(issue["comments"])}}
         asked = {name: fields[name] for name in request.query["fields"].split(",") if name in fields}
         return {"id": issue["id"], "key": key, "self": "http://internal/rest/api/2/issue/1", "fields": asked}
+
+    def comment_shown(self, comment, is_expanded):
+        is_internal = comment.get("internal", False)
+        properties = [{"key": "sd.public.comment", "value": {"internal": is_internal}}]
+        told = {"jsdPublic": not is_internal} if self.is_cloud else {"properties": properties} if is_expanded else {}
+        return {name: value for name, value in comment.items() if name != "internal"} | told
 
     def matching(self, jql):
         project = re.match(r'\(?project = "?(\w+)', jql)[1]
@@ -114,7 +121,9 @@ class FakeJira(LocalServer):
     @route("GET", r"/rest/api/\d/issue/([\w-]+)/comment")
     def comments(self, request, key):
         comments, start = self.issues[key]["comments"], int(request.query["startAt"])
-        return {"comments": comments[start : start + 3], "total": len(comments)}
+        is_expanded = request.query.get("expand") == "properties"
+        page = [self.comment_shown(comment, is_expanded) for comment in comments[start : start + 3]]
+        return {"comments": page, "total": len(comments)}
 
 
 @pytest.fixture(params=[True, False], ids=["cloud", "data-center"])
@@ -146,6 +155,17 @@ def test_a_project_comes_whole_with_its_originals(jira, backlog):
     assert [(one["body"][-1], one["private"]) for one in issues["APP-2"]["comments"]] == [
         (str(number), number == 6) for number in range(7)
     ]
+
+
+def test_a_service_desks_internal_comment_is_private_and_an_export_leaves_it_so(jira, backlog, saved):
+    jira.edit("APP-2", project={"projectTypeKey": "service_desk"})
+    jira.comment("APP-2", "For the customer")
+    jira.comment("APP-2", "Between us", internal=True)
+    backlog.import_(jira.project)
+    assert [one["private"] for one in stored(backlog)["APP-2"]["comments"]] == [False, True]
+    thread = {"comments": [jira.comment_shown(one, False) for one in jira.issues["APP-2"]["comments"]]}
+    backlog.import_(saved([{"key": "APP-2", "self": f"{jira.base}/rest/api/2/issue/2", "fields": {"comment": thread}}]))
+    assert [one["private"] for one in stored(backlog)["APP-2"]["comments"]] == [False, True]
 
 
 def test_changes_are_found_whatever_the_users_time_zone(jira, backlog):
@@ -219,7 +239,7 @@ def test_attachments_are_downloaded_unless_only_a_private_comment_shows_them(jir
         jira.files[f"/secure/attachment/{number}/{name}"] = picture()
         attachments.append({"filename": name, "content": f"{jira.base}/secure/attachment/{number}/{name}"})
     jira.edit("APP-1", attachment=attachments)
-    jira.comment("APP-1", "!secret.png!", jsdPublic=False)
+    jira.comment("APP-1", "!secret.png!", visibility={"type": "role"})
     backlog.import_(jira.project)
     assert list(downloaded(backlog)) == ["shot.png"]
 

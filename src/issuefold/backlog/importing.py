@@ -54,6 +54,7 @@ class Importer:
             elif refusal := self._try(source):
                 self.tally.problems.append(str(refusal))
         with self._db.transaction():
+            self.tally.scopes |= self._issues.scopes_of(self.tally.read)
             self._listed_links()
 
     def _folder(self, folder: Path) -> None:

@@ -7,6 +7,7 @@ import msgspec
 
 from issuefold.backlog import merging
 from issuefold.backlog.results import Imported
+from issuefold.errors import BadRecordError
 from issuefold.issue import Issue, Ref
 from issuefold.store.database import Database
 from issuefold.store.image_cache import ImageCache
@@ -37,7 +38,6 @@ class Tally:
         self.after |= later.after
         self.read |= later.read
         self.added |= later.added
-        self.scopes |= later.scopes
         self.links += later.links
         self.problems += later.problems
         self.skipped += later.skipped
@@ -70,8 +70,8 @@ class Intake:
         return self._strangers >= _MIN_STRANGERS and self._strangers * 2 > self._known
 
     def known(self, digest: bytes) -> KnownEntry | None:
-        found = self._issues.imprinted(digest)
-        return KnownEntry(*found) if found else None
+        number = self._issues.imprinted(digest)
+        return None if number is None else KnownEntry(number)
 
     def take(self, entry: Entry) -> None:
         match entry:
@@ -80,7 +80,6 @@ class Intake:
             case KnownEntry():
                 self._known += entry.issue not in self.tally.read
                 self.tally.read.add(entry.issue)
-                self.tally.scopes.add(entry.scope)
             case CommentEntry():
                 self._issues.hold_comment(entry.ref, msgspec.json.encode(entry.comment))
                 self._held.add(entry.ref)
@@ -96,7 +95,10 @@ class Intake:
         """Gives held comments to the issues that have arrived, and counts the issues that are still awaited."""
         for ref, records in self._issues.release_comments():
             if stored := self._issues.with_id(ref):
-                self._put(stored, merging.with_remarks(stored[1], [_REMARK.decode(record) for record in records]))
+                try:
+                    self._put(stored, merging.with_remarks(stored[1], [_REMARK.decode(one) for one in records]))
+                except BadRecordError as error:
+                    self.take(Skipped(f"The comments of {ref} were left out: {error}"))
         return sum(map(self._issues.is_awaited, self._held))
 
     def _issue(self, entry: IssueEntry) -> None:
@@ -161,7 +163,6 @@ class Intake:
                 tally.before.setdefault(number, hash(old))
                 tally.after[number] = hash(new)
         tally.read.add(number)
-        tally.scopes.add(new.ref.scope)
         return number
 
     def _remove(self, ref: Ref) -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from issuefold.issue import NO_DATE, Comment, DuplicateLink, Issue, Ref
 from issuefold.trackers.entry import IssueEntry, Record, Remark
+from issuefold.trackers.limits import bounded
 from issuefold.trackers.markup import pictures_in
 
 # An older export may fill in what a thinner one left out, but undoes nothing.
@@ -61,7 +62,7 @@ def with_remarks(issue: Issue, remarks: list[Remark]) -> Issue:
             link = DuplicateLink(issue.ref, _beside(issue.ref, target), remark.author, remark.created)
             links[link.source, link.target] = link
     thread = _joined(issue.comments, _as_visible_as(issue.comments, comments))
-    return _guarded(replace(issue, comments=thread, links=tuple(links.values())))
+    return _guarded(replace(issue, comments=bounded(thread), links=tuple(links.values())))
 
 
 def _beside(ref: Ref, mention: str) -> Ref:
@@ -106,7 +107,8 @@ def _with_pictures(issue: Issue, shown_before: tuple[str, ...]) -> Issue:
     shown = pictures_in(issue.body)
     if not (shown or shown_before):
         return issue
-    others = (name for name in issue.images if name not in shown_before and name not in shown)
+    in_body = {*shown, *shown_before}
+    others = (name for name in issue.images if name not in in_body)
     return replace(issue, images=(*others, *shown))
 
 

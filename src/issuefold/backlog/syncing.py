@@ -23,7 +23,9 @@ from issuefold.trackers.live.http import Http, HttpError, RateLimitError, Unavai
 
 # A change can reach a tracker's listings a little after the time that it bears.
 _OVERLAP = timedelta(minutes=10)
-_AUDIT_EVERY = timedelta(days=7)
+# So that a daily sync always does one. A small tracker's takes a few requests, and is done each time.
+_AUDIT_EVERY = timedelta(hours=20)
+_SMALL_TRACKER = 500
 _CATCH_UP_ROUNDS = 3
 _CHAIN_LENGTH = 5
 _BATCH = 20
@@ -99,8 +101,11 @@ class Sync:
             if pulse.changed is None or pulse.changed == follow.mark:
                 break
         members = self._follows.members(follow)
-        if pulse.total != len(members) or not follow.audited or datetime.now(UTC) - follow.audited > _AUDIT_EVERY:
+        is_due = not follow.audited or datetime.now(UTC) - follow.audited > _AUDIT_EVERY
+        if is_due or pulse.total != len(members) or len(members) <= _SMALL_TRACKER:
             self._audit(members)
+        if is_due:
+            follow.audited, follow.absent = datetime.now(UTC), []
         self._renew_marks()
         self._fetch_originals()
 
@@ -163,7 +168,7 @@ class Sync:
         return {ref for ref in refs if self._issues.current(ref) not in found}
 
     def _audit(self, members: set[Ref]) -> None:
-        """A deleted or transferred issue leaves no trace among the changes, and an edit can shift a page."""
+        """What is deleted or transferred leaves no trace among the changes, and an edit can shift a page."""
         follow = self._follow
         listed = {stamp.ref: stamp for stamp in self._feed.stamps(follow.since)}
         unlisted = members - listed.keys()
@@ -177,7 +182,6 @@ class Sync:
         follow.changed |= stale | gone
         self._follows.add_members(follow, listed.keys() - members)
         self._follows.drop_members(follow, unlisted - gone)
-        follow.audited, follow.absent = datetime.now(UTC), [str(ref) for ref in sorted(gone)]
         self._save(map(GoneEntry, sorted(gone)))
 
     def _is_current(self, stamp: Stamp) -> bool:

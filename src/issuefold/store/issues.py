@@ -13,6 +13,8 @@ from issuefold.store.database import Database
 
 _ISSUE = msgspec.json.Decoder(Issue)
 _COLUMNS = "ref, site, project, key, scope, state, created, author, record"
+# The transaction undoes a failure. Without OR FAIL, SQLite would copy every page that each insert touches.
+_INSERT = f"INSERT OR FAIL INTO issues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Listing(NamedTuple):
@@ -52,6 +54,11 @@ class Issues:
     def scopes(self) -> list[str]:
         return [scope for (scope,) in self._db.rows("SELECT DISTINCT scope FROM issues ORDER BY scope")]
 
+    def scopes_of(self, numbers: set[int]) -> set[str]:
+        # The plus sign keeps SQLite to the index, and away from the records.
+        sql = "SELECT DISTINCT scope FROM issues WHERE +id IN (SELECT value FROM json_each(?))"
+        return {scope for (scope,) in self._db.rows(sql, msgspec.json.encode(numbers).decode())}
+
     def has_scope(self, scope: str) -> bool:
         return bool(self._db.row("SELECT 1 FROM issues WHERE scope = ?", scope))
 
@@ -88,7 +95,7 @@ class Issues:
         return int(found[0])
 
     def add(self, issue: Issue) -> int:
-        self._db.row(f"INSERT INTO issues ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *_values(issue))
+        self._db.row(_INSERT, *_values(issue))
         # RETURNING would make the insert twice as slow.
         return int(self._db.row("SELECT last_insert_rowid()")[0])
 
@@ -115,11 +122,10 @@ class Issues:
         """Notes that the record with this digest has nothing to add to the issue, until the issue changes."""
         self._db.row("REPLACE INTO imprints VALUES (?, ?)", digest, number)
 
-    def imprinted(self, digest: bytes) -> tuple[int, str] | None:
-        """That issue's id and scope."""
-        sql = "SELECT id, scope FROM imprints CROSS JOIN issues ON id = issue WHERE digest = ?"
-        found: tuple[int, str] | None = self._db.row(sql, digest)
-        return found
+    def imprinted(self, digest: bytes) -> int | None:
+        """That issue's id."""
+        found = self._db.row("SELECT issue FROM imprints WHERE digest = ?", digest)
+        return found[0] if found else None
 
     def put_alias(self, number: int, alias: Ref) -> None:
         self._db.row("REPLACE INTO aliases VALUES (?, ?)", str(alias), number)

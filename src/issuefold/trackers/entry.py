@@ -9,13 +9,12 @@ from msgspec import Struct
 
 from issuefold.errors import BadRecordError, NotAnIssueError
 from issuefold.issue import Comment, Ref
+from issuefold.trackers.limits import MAX_POST_CHARACTERS, bounded, overlong
 
-MAX_POST_CHARACTERS = 10_000_000
-MAX_RECORD_CHARACTERS = 64_000_000
 _NO_KEY = {"true", "false", "nan", "inf", "n/a", "null", "none"}
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m|\0")
 # What a record of the wrong form makes a mapper raise.
-_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 Record = dict[str, Any]
 
@@ -45,7 +44,6 @@ class KnownEntry(Struct):
     """A record that was not mapped, since the store already holds all that it says of this issue."""
 
     issue: int
-    scope: str
 
 
 class GoneEntry(Struct):
@@ -92,6 +90,8 @@ def checked(mapper: Callable[..., Entry], *arguments: Any) -> Entry:
         return mapper(*arguments)
     except BadRecordError as error:
         return Skipped(str(error), isinstance(error, NotAnIssueError))
+    except RecursionError:
+        return Skipped("it is nested too deeply")
     except _MISSHAPEN as error:
         return Skipped(f"a field is missing or has the wrong form ({str(error)[:100]})")
 
@@ -107,7 +107,7 @@ def text(value: object) -> str:
             raise BadRecordError("a list or an object stands where text belongs")
         value = "" if value is None else str(value)
     if len(value) > MAX_POST_CHARACTERS:
-        raise BadRecordError(f"a post is longer than the limit of {MAX_POST_CHARACTERS:,} characters")
+        raise overlong()
     if "\x1b" in value or "\0" in value:
         value = _COLOUR_CODE.sub("", value)
     # JSON can hold half an emoji, which nothing downstream could store.
@@ -125,13 +125,15 @@ def name(value: object) -> str | None:
     if type(value) is dict:
         get = value.get
         value = get("login") or get("username") or get("name") or get("displayName") or get("title")
+    if type(value) is str and len(value) < 100 and value.isalnum():
+        return value
     return None if value is None else line(value) or None
 
 
 def names(value: object) -> tuple[str, ...]:
     if value == []:
         return ()
-    return tuple(dict.fromkeys(filter(None, map(name, value if isinstance(value, list) else [value]))))
+    return tuple(dict.fromkeys(filter(None, map(name, bounded(value) if isinstance(value, list) else [value]))))
 
 
 def records(value: object) -> list[Record]:
@@ -139,7 +141,7 @@ def records(value: object) -> list[Record]:
         return []
     if not isinstance(value, list) or set(map(type, value)) != {dict}:
         raise BadRecordError("a list of objects was expected")
-    return value
+    return bounded(value)
 
 
 def key(value: object) -> str:

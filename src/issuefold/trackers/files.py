@@ -13,20 +13,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 import msgspec
-from isal import igzip
 from isal.igzip_lib import IsalError
 
 from issuefold.errors import IssuefoldError, NotAnIssueError
 from issuefold.issue import Ref
-from issuefold.trackers import bugzilla, dates, jira_xml, json_records, json_stream, plain, sheet, xml_stream
+from issuefold.trackers import archives, bugzilla, dates, jira_xml, json_records, json_stream, plain, sheet, xml_stream
 from issuefold.trackers.columns import USUAL, Columns
-from issuefold.trackers.entry import MAX_POST_CHARACTERS, Entry, IssueEntry, KnownEntry, Skipped, checked, line, text
+from issuefold.trackers.entry import Entry, IssueEntry, KnownEntry, Skipped, checked, line, text
 from issuefold.trackers.folders import REPORT_SUFFIXES as REPORT_SUFFIXES
 from issuefold.trackers.folders import WHAT_IS_READ, suffix
+from issuefold.trackers.limits import MAX_POST_CHARACTERS
 
-# Real exports shrink to between a quarter and a fortieth.
-MAX_EXPANSION = 200
-_EXPANDS_FREELY_TO = 100_000_000
+_PAGES_IN_PAGES = 3
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$|\]\s*\[)')
 _XML_RECORDS = {"bugzilla": "bug", "bug": "bug", "rss": "item", "item": "item"}
 # An attachment is kept as a file, and a form's token not at all.
@@ -83,6 +81,8 @@ class SourceFile:
             raise IssuefoldError(f"{self.path} is not UTF-8 text; save it again as UTF-8.") from None
         except (EOFError, IsalError, gzip.BadGzipFile):  # type: ignore[misc]
             raise IssuefoldError(f"{self.path} is a damaged or cut-short archive; download it again.") from None
+        except RecursionError:
+            raise IssuefoldError(f"{self.path} is nested too deeply to be an export.") from None
         except OSError as error:
             raise IssuefoldError(f"Cannot read {self.path}: {error.strerror or error}.") from None
         except IssuefoldError as error:
@@ -98,7 +98,7 @@ class SourceFile:
         with self._content.open("rb") as file:
             if self._file is None or self._file.closed:
                 self._file = file
-            data = _Unzipped(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            data = archives.unpacked(file) if file.peek(2)[:2] == b"\x1f\x8b" else file
             start = data.peek(100)[:100]
             if start[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
                 raise IssuefoldError("this is a workbook or a zip archive; save the sheet as CSV, or unpack it")
@@ -169,7 +169,7 @@ class SourceFile:
     def _stem(self) -> str:
         return Path(self.path.name.removesuffix(".gz")).stem
 
-    def _from_json(self, item: json_stream.Item) -> Iterator[Entry]:
+    def _from_json(self, item: json_stream.Item, depth: int = 0) -> Iterator[Entry]:
         raw = item.raw.encode()
         if known := self._known(digest := self._digest(raw)):
             yield known
@@ -179,11 +179,11 @@ class SourceFile:
             record = part.value
             if part.fault or type(record) is not dict:
                 yield Skipped(f"{self._place(item.line)}: {part.fault or 'it is not a JSON object'}", not part.fault)
-            elif (page := json_records.inside(record)) is not None:
+            elif depth < _PAGES_IN_PAGES and (page := json_records.inside(record)) is not None:
                 for one in page:
-                    yield from self._from_json(json_stream.Item(item.line, one, json.dumps(one)))
+                    yield from self._from_json(json_stream.Item(item.line, one, json.dumps(one)), depth + 1)
             elif len(parts) > 1:
-                yield from self._from_json(part)
+                yield from self._from_json(part, depth)
             else:
                 yield from self._mapped(
                     item.line, raw, digest, json_records.entry, record, self._home, self._columns, self._moment
@@ -271,19 +271,6 @@ class SourceFile:
             values = (part.value for item in json_stream.JsonStream(stream) for part in item.parsed())
             issues = (self._columns.by_field(value) for value in values if isinstance(value, dict))
             return dates.order_shown_by(issue.get(field) for issue in issues for field in plain.DATE_FIELDS)
-
-
-class _Unzipped(igzip.IGzipFile):
-    def __init__(self, file: io.BufferedReader) -> None:
-        super().__init__(fileobj=file)  # type: ignore[no-untyped-call]
-        self._allowed = max(_EXPANDS_FREELY_TO, MAX_EXPANSION * Path(file.name).stat().st_size)
-
-    def read1(self, size: int = -1) -> bytes:
-        data: bytes = super().read1(size)
-        self._allowed -= len(data)
-        if self._allowed < 0:
-            raise IssuefoldError(f"it unpacks to over {MAX_EXPANSION} times its size, which no export does")
-        return data
 
 
 @cache

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from issuefold.errors import BadRecordError
 from issuefold.trackers import markup
+from issuefold.trackers.limits import MAX_NESTING
 
 if TYPE_CHECKING:
     from lxml.etree import HTMLParser
@@ -19,6 +21,8 @@ _SIGNS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~"
 _UNSEEN = {"script", "style", "head"}
 _LINE_BREAK = "  \n"
 _SPACES = re.compile(r"[\t\r\n][\t\r\n ]*| [\t\r\n ]+")
+# lxml reads these, but lets nobody write them.
+_NOT_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PUNCTUATION = re.compile(r"[][\\&<>`~=+|*_]")
 _BLOCK_START = re.compile(r"(?<!\S)(?:\d{1,9}(?=[.)](?!\S))|(?=(?:-+|#{1,6})(?!\S)))")
 _MAY_START_BLOCK = re.compile(r"[-#.)](?<![^\s\d#-].)(?!\S)")
@@ -46,6 +50,14 @@ def _parser() -> "HTMLParser[Element]":
     return etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True)
 
 
+def _flatten_depths(root: "Element") -> None:
+    """Tags that nobody closed can nest very deeply. Past the limit only their words are kept."""
+    deepest: list[Element] = root.xpath("*" + "/*" * MAX_NESTING + "[*]")
+    for element in deepest:
+        element.text = _NOT_XML.sub(" ", " ".join(element.itertext()))
+        del element[:]
+
+
 class _Rewriter:
     def __init__(self, escape: Callable[[str], str]) -> None:
         self._escape = escape
@@ -55,6 +67,11 @@ class _Rewriter:
         from lxml import etree
 
         root = etree.fromstring(f"<body>{html}".encode(), _parser())
+        if html.count("<") > MAX_NESTING:
+            if _parser().error_log.filter_from_fatals():
+                # The parser has a limit of its own, and drops all that follows.
+                raise BadRecordError("a post's HTML is nested too deeply to be read")
+            _flatten_depths(root)
         return self._inside(root).strip()
 
     def _inside(self, element: "Element") -> str:
@@ -108,14 +125,15 @@ class _Rewriter:
         number = int(start) if start.isdecimal() and len(start) < 10 else 1
         bullet = "*+-"[self._bullet_lists % 3]
         self._bullet_lists += not is_numbered
-        items = []
+        items = [self._words(element.text or "", True, True)]
         for child in element:
-            if child.tag != "li":
+            if child.tag == "li":
+                inside = self._inside(child).strip()
+                items.append(inside and markup.list_item(f"{number}." if is_numbered else bullet, inside))
+                number += 1
+            else:
                 items.append(self._element(child).strip("\n"))
-                continue
-            inside = self._inside(child).strip()
-            items.append(inside and markup.list_item(f"{number}." if is_numbered else bullet, inside))
-            number += 1
+            items.append(self._words(child.tail or "", True, True))
         self._bullet_lists -= not is_numbered
         listed = "\n".join(filter(None, items))
         return f"\n{listed}" if next(element.iterancestors("li"), None) is not None else _paragraph(listed)

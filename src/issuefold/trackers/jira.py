@@ -10,6 +10,7 @@ from issuefold.issue import Comment, DuplicateLink, Ref
 from issuefold.trackers import jira_document, jira_markup
 from issuefold.trackers.dates import moment
 from issuefold.trackers.entry import CommentEntry, IssueEntry, Record, given, key, line, name, names, records, text
+from issuefold.trackers.limits import post
 
 Markup = Callable[[Any], str]
 
@@ -26,7 +27,9 @@ def recognises_comment(record: Record) -> bool:
 
 
 def markdown(value: object) -> str:
-    return jira_document.to_markdown(value) if type(value) is dict else jira_markup.to_markdown(text(value))
+    if value is None:
+        return ""
+    return jira_document.to_markdown(value) if type(value) is dict else post(jira_markup.to_markdown(text(value)))
 
 
 def entry(record: Record, home: Ref, markup: Markup = markdown) -> IssueEntry:
@@ -37,7 +40,7 @@ def entry(record: Record, home: Ref, markup: Markup = markdown) -> IssueEntry:
     base, is_api, _ = line(record.get("self")).partition("/rest/api/")
     url = f"{base}/browse/{issue_key}" if is_api else None
     ref = (url and Ref.from_url(url)) or Ref.of(home.site, home.project, issue_key)
-    found = IssueEntry(ref, fields, "jira", tells_visibility=True)
+    found = IssueEntry(ref, fields, "jira")
     if url:
         fields["url"] = url
         found.id = _by_id(ref.site, record["id"]) if record.get("id") else None
@@ -49,8 +52,11 @@ def entry(record: Record, home: Ref, markup: Markup = markdown) -> IssueEntry:
     if "issuelinks" in source:
         fields["links"] = tuple(filter(None, [_link(ref, link) for link in records(source["issuelinks"])]))
     if thread := source.get("comment"):
-        fields["comments"] = tuple([_comment(item, url, markup) for item in records(thread["comments"])])
-        found.has_whole_thread = len(fields["comments"]) >= thread.get("total", 0)
+        items = records(thread["comments"])
+        fields["comments"] = tuple([_comment(item, url, markup) for item in items])
+        found.has_whole_thread = len(items) >= int(thread.get("total") or 0)
+        # Without either, a service desk's internal comment looks like any other.
+        found.tells_visibility = not items or "jsdPublic" in items[0] or "properties" in items[0]
     if "attachment" in source:
         fields["images"] = _pictures(records(source["attachment"]), fields.get("comments", ()))
     return found
@@ -92,26 +98,29 @@ def _comment(record: Record, issue_url: str | None, markup: Markup) -> Comment:
         created=moment(get("created")),
         body=markup(get("body")),
         url=issue_url and number and f"{issue_url}?focusedCommentId={number}",
-        private=bool(get("visibility")) or get("jsdPublic") is False or _is_internal(get("properties")),
+        private=bool(get("visibility"))
+        or get("jsdPublic") is False
+        or ("properties" in record and _is_internal(record)),
     )
 
 
-def _is_internal(properties: object) -> bool:
+def _is_internal(comment: Record) -> bool:
     """How Service Management on Data Center marks a comment that customers cannot see."""
-    return bool(properties) and any(
+    return any(
         item.get("key") == "sd.public.comment" and str(item["value"].get("internal")).lower() == "true"
-        for item in records(properties)
+        for item in records(comment["properties"])
     )
 
 
 def _pictures(attachments: list[Record], comments: tuple[Comment, ...]) -> tuple[str, ...]:
+    private = "\n".join([comment.body for comment in comments if comment.private]) if attachments else ""
     return names(
         [
             attachment["content"]
             for attachment in attachments
             if attachment.get("content")
             and PICTURE_NAME.search(filename := line(attachment.get("filename")))
-            and not any(comment.private and filename in comment.body for comment in comments)
+            and filename not in private
         ]
     )
 
@@ -132,4 +141,4 @@ _FIELDS: dict[str, Any] = {
     "security": ("private", bool),
 }
 # All that a search has to ask for.
-FIELDS_READ = (*_FIELDS, *_TEXTS, "status", "issuelinks", "comment", "attachment")
+FIELDS_READ = (*_FIELDS, *_TEXTS, "status", "issuelinks", "comment", "attachment", "project")

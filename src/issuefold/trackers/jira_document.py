@@ -3,9 +3,11 @@
 from itertools import groupby
 from typing import Any
 
+from issuefold.errors import BadRecordError
 from issuefold.trackers import markup
 from issuefold.trackers.dates import moment
 from issuefold.trackers.entry import Record, line, records, text
+from issuefold.trackers.limits import MAX_NESTING
 
 _INLINE = {"text", "hardBreak", "mention", "emoji", "inlineCard", "status", "date", "mediaInline", "placeholder"}
 _MARKS = {"em": "*", "strong": "**", "strike": "~~"}
@@ -13,7 +15,11 @@ _LISTS = {"bulletList", "orderedList", "taskList", "decisionList"}
 
 
 def to_markdown(document: Record) -> str:
-    return text(_blocks(document))
+    level = [document]
+    for _ in range(MAX_NESTING):
+        if not (level := [child for node in level for child in _children(node)]):
+            return text(_blocks(document))
+    raise BadRecordError(f"a post is nested deeper than the limit of {MAX_NESTING} levels")
 
 
 def _children(node: Record) -> list[Record]:
@@ -23,7 +29,7 @@ def _children(node: Record) -> list[Record]:
 def _blocks(node: Record, between: str = "\n\n") -> str:
     """What a node holds. That is also how a node of an unknown type is shown."""
     parts: list[str] = []
-    for is_inline, run in groupby(_children(node), lambda child: child.get("type") in _INLINE):
+    for is_inline, run in groupby(_children(node), lambda child: child.get("type") in _INLINE or "text" in child):
         nodes = list(run)
         parts += [_inline(nodes)] if is_inline else map(_block, nodes)
     return between.join(filter(None, parts))

@@ -13,6 +13,7 @@ _PANEL = re.compile(r"\{panel(?::[^}\n]{0,200})?\}", re.I)
 _HEADING = re.compile(r"h([1-6])\.\s*")
 _ITEM = re.compile(r"([*#]{1,8}|-)\s+(?=\S)")
 _CELL_BORDER = re.compile(r"\|\|?")
+_BLOCK_STARTS = "*#-|hb"
 _MAY_BE_BLOCK = re.compile(r"\n(?:[*#|-]|h[1-6]\.|bq\.)")
 _INLINE = re.compile(
     r"\{\{(?P<code>[^\n{].{0,300}?)\}\}(?!\})"
@@ -56,6 +57,8 @@ def _prose(markup: str) -> str:
 
 
 def _lines(markup: str, margin: str = "") -> str:
+    if not (margin or "\n" in markup or markup[:1] in _BLOCK_STARTS):
+        return _inline(markup)
     # Indentation means nothing in Jira, but makes code in Markdown.
     lines = list(map(str.strip, markup.split("\n")))
     markup = "\n".join(lines)
@@ -77,7 +80,7 @@ def _blocks(written: list[str]) -> list[str]:
         if not line:
             counts = []
             lines.append(line)
-        elif line[0] not in "*#-|hb":
+        elif line[0] not in _BLOCK_STARTS:
             lines.append(_inline(line))
         elif item := _ITEM.match(line):
             depth = len(item[1])

@@ -8,6 +8,7 @@ from issuefold.errors import NotAnIssueError
 from issuefold.issue import Ref
 from issuefold.trackers import html_markup, jira
 from issuefold.trackers.entry import IssueEntry, Record, line, text
+from issuefold.trackers.limits import post
 
 _SINGLE = {
     "summary": "summary",
@@ -44,7 +45,7 @@ def entry(item: Element, home: Ref) -> IssueEntry:
 
 
 def _markdown(html: object) -> str:
-    return html_markup.from_rendered(text(html))
+    return post(html_markup.from_rendered(text(html)))
 
 
 def _state(item: Element) -> Record:

@@ -7,7 +7,6 @@ from issuefold.issue import Ref
 from issuefold.trackers import bugzilla, github, gitlab, jira, plain
 from issuefold.trackers.columns import Columns
 from issuefold.trackers.entry import Entry, Record
-from issuefold.trackers.github_timeline import nodes
 
 _LISTS = ("issues", "bugs", "items", "comments", "notes")
 _OWN_KEYS = {"key", "id", "number", "iid", "title", "summary", "issue"}
@@ -42,8 +41,8 @@ def _graphql_issues(value: Any, repository: str | None, depth: int = 0) -> list[
         return [{"__typename": "Issue"} | told | value]
     if value.get("nameWithOwner"):
         repository = value.get("url") or f"https://github.com/{value['nameWithOwner']}"
-    if isinstance(value.get("nodes") or value.get("edges"), list):
-        children = nodes(value)
+    if isinstance(children := value.get("nodes") or value.get("edges"), list):
+        children = [child.get("node", child) for child in children if isinstance(child, dict)]
     else:
         children = [child for name, child in value.items() if not name.startswith(("pullRequest", "milestone"))]
     return [issue for child in children for issue in _graphql_issues(child, repository, depth + 1)]

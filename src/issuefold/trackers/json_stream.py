@@ -4,14 +4,16 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import msgspec
+from msgspec import Struct
 
 from issuefold.errors import IssuefoldError
-from issuefold.trackers.entry import MAX_RECORD_CHARACTERS
+from issuefold.trackers.limits import next_read
 
-_CHUNK = 1 << 18
+# A longer one may hold many pages back to back, and is not waited for.
+_LONG_LINE = 1 << 22
 _MAX_LIST_DEPTH = 8
 _SPACE = re.compile(r"\s*")
 _WRAPPER = re.compile(
@@ -24,7 +26,7 @@ _DECODER = json.JSONDecoder()
 _UNPARSED = object()
 
 
-class Item(NamedTuple):
+class Item(Struct):
     line: int
     value: Any
     raw: str = ""
@@ -80,13 +82,15 @@ class JsonStream:
                 yield item
 
     def _whole_lines(self) -> Iterator[Item]:
-        """Those in the buffer that each look like one object."""
-        buffer = self._buffer
-        while buffer.startswith("\n{", self._at) and (end := buffer.find("\n", self._at + 1)) > 0:
-            if buffer[end - 1] != "}":
+        """For as long as each looks like one object."""
+        while self._buffer.startswith("\n{", self._at):
+            end = self._buffer.find("\n", self._at + 1)
+            if end < 0 and len(self._buffer) - self._at < _LONG_LINE and self._fill():
+                continue
+            if end < 0 or self._buffer[end - 1] != "}":
                 return
             self._line += 1
-            raw, self._at = buffer[self._at + 1 : end], end
+            raw, self._at = self._buffer[self._at + 1 : end], end
             yield Item(self._line, _UNPARSED, raw)
 
     def _wrapper(self) -> re.Match[str] | None:
@@ -128,8 +132,10 @@ class JsonStream:
                     continue
                 line = self._line + self._buffer.count("\n", self._at, error.pos)
                 raise _MalformedError(line, error.msg.lower().removesuffix(" at")) from None
-            except (RecursionError, ValueError):
-                raise _MalformedError(self._line, "a value is too deep or too long") from None
+            except RecursionError:
+                raise _MalformedError(self._line, "a value is nested too deeply") from None
+            except ValueError:
+                raise _MalformedError(self._line, "a number is too long") from None
             if end == len(self._buffer) and self._fill():
                 continue
             item = Item(self._line, value, self._buffer[self._at : end])
@@ -163,11 +169,7 @@ class JsonStream:
 
     def _fill(self) -> bool:
         pending = len(self._buffer) - self._at
-        if pending > MAX_RECORD_CHARACTERS:
-            raise IssuefoldError(
-                f"the record at line {self._line} is over the limit of {MAX_RECORD_CHARACTERS:,} characters"
-            )
-        more = self._stream.read(max(_CHUNK, pending))
+        more = self._stream.read(next_read(pending, self._line))
         if more:
             self._buffer, self._at = self._buffer[self._at :] + more, 0
         return bool(more)

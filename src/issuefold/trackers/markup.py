@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from issuefold.issue import code_fence
+from issuefold.trackers.limits import MAX_LIST_ITEMS, post
 
 _TAGS = (
     "a|b|blockquote|br|center|code|d[dlt]|details|div|em|font|h[1-6r]|i|img|ins|kbd|li|[ou]l|p|picture|pre|samp"
@@ -56,12 +57,12 @@ def wrapped(words: str, before: str, after: str) -> str:
 
 
 def quoted(block: str) -> str:
-    return "\n".join(f"> {line}" if line else ">" for line in block.split("\n"))
+    return post("\n".join(f"> {line}" if line else ">" for line in block.split("\n")))
 
 
 def list_item(marker: str, block: str) -> str:
     first, *rest = block.split("\n")
-    return "\n".join([f"{marker} {first}", *(line and " " * (len(marker) + 1) + line for line in rest)])
+    return post("\n".join([f"{marker} {first}", *(line and " " * (len(marker) + 1) + line for line in rest)]))
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
@@ -77,4 +78,4 @@ def pictures_in(body: str) -> tuple[str, ...]:
     """The web addresses of the pictures that a body shows."""
     if not ("![" in body or "<img" in body or "<IMG" in body):
         return ()
-    return tuple(dict.fromkeys(html.unescape(url) for url in _PICTURE.findall(body)))
+    return tuple(dict.fromkeys(html.unescape(url) for url in _PICTURE.findall(body)[:MAX_LIST_ITEMS]))

@@ -11,6 +11,7 @@ from issuefold.errors import BadRecordError
 from issuefold.issue import Comment, DuplicateLink, Issue, Ref, Role
 from issuefold.trackers.columns import USUAL, letters
 from issuefold.trackers.entry import IssueEntry, Record, key, line, name, names, records, text
+from issuefold.trackers.limits import bounded
 
 Clock = Callable[[object], datetime | None]
 
@@ -40,7 +41,7 @@ def entry(record: Record, home: Ref, clock: Clock) -> IssueEntry:
     found = IssueEntry(ref, fields, "plain")
     comments = record.get("comments", 0)
     if not (comments is None or isinstance(comments, int | float)):
-        items = comments if isinstance(comments, list) else [comments]
+        items = bounded(comments) if isinstance(comments, list) else [comments]
         fields["comments"] = tuple(_comment(item, clock) for item in items if item)
         found.tells_visibility = all(isinstance(item, dict) and "private" in item for item in items)
     return found
@@ -109,8 +110,8 @@ def _links(ref: Ref, record: Record, clock: Clock) -> tuple[DuplicateLink, ...]:
         )
         for link in records(record.get("duplicate_links"))
     ]
-    named = [target for target in _mentions(ref, record.get("duplicate_of")) if target is not None]
-    links = [DuplicateLink(ref, target) for target in named if all(target != old.target for old in listed)]
+    targets = {link.target for link in listed}
+    links = [DuplicateLink(ref, one) for one in _mentions(ref, record.get("duplicate_of")) if one not in targets]
     # What comments state is read from them again, so that a later correction still wins.
     links += [link for link in listed if link.via == "field"]
     links += [DuplicateLink(source, ref) for source in _mentions(ref, record.get("duplicated_by"))]

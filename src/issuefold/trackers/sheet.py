@@ -6,16 +6,17 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TextIO
 
 from issuefold.errors import BadRecordError, IssuefoldError
 from issuefold.issue import Ref
-from issuefold.trackers import jira, jira_markup, plain
+from issuefold.trackers import jira, plain
 from issuefold.trackers.columns import Columns, letters
-from issuefold.trackers.entry import MAX_RECORD_CHARACTERS, Entry, LinkEntry, Record, Skipped
+from issuefold.trackers.entry import Entry, LinkEntry, Record, Skipped
+from issuefold.trackers.limits import MAX_RECORD_CHARACTERS, oversized
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
@@ -31,6 +32,7 @@ class Layout:
     header_row: int
     headings: list[str]
     columns: Columns
+    colons_part_labels: bool = False
 
     @cached_property
     def names(self) -> list[str]:
@@ -38,7 +40,7 @@ class Layout:
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256(repr(self.headings).encode()).hexdigest()
+        return hashlib.sha256(repr((self.headings, self.colons_part_labels)).encode()).hexdigest()
 
     @cached_property
     def lists_duplicates(self) -> bool:
@@ -98,20 +100,36 @@ def find_layout(start: str, columns: Columns) -> Layout | None:
                 best, best_count = layout, count
     if best and not best.lists_duplicates and (missing := columns.missing_from(best.headings)):
         raise IssuefoldError(f"it has no column {missing[0]!r}, only {', '.join(map(repr, best.headings[:30]))}")
-    return best
+    return best and replace(best, colons_part_labels=_colons_part_labels(start, best))
+
+
+def _colons_part_labels(start: str, layout: Layout) -> bool:
+    """A colon mostly belongs to one label, as in type:bug. Then a word keeps its place from cell to cell."""
+    if len(places := layout.places.get("labels", [])) != 1:
+        return False
+    rows = csv.reader(io.StringIO(start), delimiter=layout.separator, skipinitialspace=True)
+    cells = [row[places[0]] for row in rows if len(row) == len(layout.headings)]
+    if any(re.search(r"[,;\n]|::|: ", cell) for cell in cells):
+        return False
+    placed = {pair for cell in cells for pair in enumerate(cell.split(":")) if pair[1]}
+    moves = len(placed) - len({word for _, word in placed})
+    return moves > 1 and any(at > 1 for at, _ in placed)
 
 
 def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with the line on which it starts."""
-    last = ""
+    last, line, size = "", 1, 0
 
     def lines() -> Iterator[str]:
-        nonlocal last
-        for last in stream:  # noqa: UP028
-            yield last
+        nonlocal last, size
+        while more := stream.readline(MAX_RECORD_CHARACTERS + 1):
+            last, size = more, size + len(more)
+            if size > MAX_RECORD_CHARACTERS:
+                raise oversized(line)
+            yield more
 
     reader = csv.reader(lines(), delimiter=layout.separator, skipinitialspace=True, strict=True)
-    line, widths = 1, set[int]()
+    widths = set[int]()
     try:
         for number, cells in enumerate(reader):
             if (
@@ -124,7 +142,7 @@ def rows(stream: TextIO, layout: Layout) -> Iterator[tuple[int, list[str]]]:
                     raise csv.Error("its last cells are missing")
                 widths.add(len(cells))
                 yield line, cells
-            line = reader.line_num + 1
+            line, size = reader.line_num + 1, 0
     except csv.Error as error:
         raise IssuefoldError(
             f"the CSV is cut short or has a stray quote in the row at line {line} ({error}); export it again"
@@ -147,6 +165,8 @@ def entry(cells: list[str], layout: Layout, identity: Record, home: Ref, clock: 
         if field == "comments":
             if not (len(values) == 1 and values[0].isdigit()):
                 record[field] = [_comment(value, cells, layout) for value in values]
+        elif field == "labels" and layout.colons_part_labels:
+            record[field] = [item for value in values for item in _items(value.replace(":", ","))]
         elif field in _LIST_FIELDS:
             record[field] = [item for value in values for item in _items(value)]
         elif field == "attachments" and layout.is_jira:
@@ -157,7 +177,7 @@ def entry(cells: list[str], layout: Layout, identity: Record, home: Ref, clock: 
         return Skipped()
     for field in ("body", "environment") if layout.is_jira else ():
         if record.get(field):
-            record[field] = jira_markup.to_markdown(record[field])
+            record[field] = jira.markdown(record[field])
     return plain.entry(record | identity, home, clock)
 
 
@@ -178,7 +198,7 @@ def _comment(cell: str, cells: list[str], layout: Layout) -> Record:
     if not (layout.is_jira and (found := _JIRA_COMMENT.match(cell) if ";" in cell[:60] else None)):
         return {"body": cell}
     author = next((cells[name] for account, name in layout.accounts if cells[account] == found[2]), found[2])
-    return {"created": found[1], "author": author, "body": jira_markup.to_markdown(found[3])}
+    return {"created": found[1], "author": author, "body": jira.markdown(found[3])}
 
 
 def _picture(cell: str) -> str | None:

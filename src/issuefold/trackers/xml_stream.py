@@ -10,9 +10,8 @@ from typing import NamedTuple, TextIO
 from xml.etree import ElementTree
 
 from issuefold.errors import BadRecordError, IssuefoldError
-from issuefold.trackers.entry import MAX_RECORD_CHARACTERS
+from issuefold.trackers.limits import next_read
 
-_CHUNK = 1 << 18
 _LONGEST_MARK = 16
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z][\w:.-]*)([^<>]*)", re.S)
 _ENCODING = re.compile(rb"""<\?xml[^<>]*encoding=["']((?:iso-8859|windows)-\d+)""", re.I)
@@ -64,7 +63,7 @@ def records(stream: TextIO, root: str, tag: str) -> Iterator[tuple[int, str]]:
     start: int | None = None
     # `line` is that of the place `counted`.
     counted, awaited, is_whole = 0, None, False
-    while more := stream.read(max(_CHUNK, len(buffer))):
+    while more := stream.read(next_read(len(buffer), line)):
         buffer += more
         while True:
             if awaited:
@@ -87,7 +86,5 @@ def records(stream: TextIO, root: str, tag: str) -> Iterator[tuple[int, str]]:
         done = at if start is None else start
         line += buffer.count("\n", counted, done)
         buffer, at, counted, start = buffer[done:], at - done, 0, None if start is None else 0
-        if len(buffer) > MAX_RECORD_CHARACTERS:
-            raise IssuefoldError(f"the record at line {line} is over the limit of {MAX_RECORD_CHARACTERS:,} characters")
     if not is_whole:
         raise IssuefoldError(f"the XML is cut short at or after line {line}; export it again")

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from issuefold.backlog.importing import Importer
 from issuefold.backlog.intake import Tally
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.results import Imported
@@ -15,7 +14,7 @@ from issuefold.backlog.verbs.opened import OpenStore
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Issue
 from issuefold.store.follows import Follows
-from issuefold.trackers import folders, plain
+from issuefold.trackers import folders
 from issuefold.trackers.dates import DateOrder
 
 # owner/repo, or an address with its scheme left off.
@@ -39,7 +38,11 @@ class SourceVerbs(OpenStore):
         from then on. A sync downloads the newest pictures; with `images`, all are, those linked in files too, or none.
         It raises if no source can be read; otherwise what failed is in the result's `problems`.
         """
+        from issuefold.backlog.importing import Importer
+
         trackers = [source for source in sources if isinstance(source, str) and _is_tracker(source)]
+        if since and not trackers:
+            self._progress.note("--since limits only a sync; files are read whole.")
         importer = Importer(self._db, self._progress, project, date_order, columns)
         importer.run([Path(source) for source in sources if source not in trackers])
         tally = importer.tally
@@ -69,6 +72,8 @@ class SourceVerbs(OpenStore):
 
     def export(self) -> Iterator[dict[str, Any]]:
         """Every issue, in the format that `import_` reads back."""
+        from issuefold.trackers import plain
+
         shelf = self._shelf()
         links = Marked(shelf).stated
         return (plain.exported(issue, links.get(issue.ref, [])) for issue in shelf.issues)

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from issuefold.issue import JIRA_KEY, Ref, State
 from issuefold.trackers import jira
 from issuefold.trackers.dates import moment
-from issuefold.trackers.entry import Entry, Record, checked, records
+from issuefold.trackers.entry import Entry, IssueEntry, Record, checked, records
 from issuefold.trackers.live.feed import About, Page, Pulse, Stamp, received
 from issuefold.trackers.live.http import Http, HttpError, RateLimitError, UnavailableError, origin
 
@@ -136,21 +136,29 @@ class JiraFeed:
             return None
 
     def _entry(self, record: Record) -> Entry:
-        thread = record["fields"].get("comment") or {}
-        if len(thread.get("comments", ())) < thread.get("total", 0):
+        fields = record["fields"]
+        thread = fields.get("comment") or {}
+        shown = thread.get("comments", ())
+        # On Data Center, only the comments' own endpoint tells which of a service desk's are internal.
+        is_desk = (fields.get("project") or {}).get("projectTypeKey") == "service_desk"
+        if len(shown) < thread.get("total", 0) or (is_desk and shown and "jsdPublic" not in shown[0]):
             comments = self._comments(record["key"])
-            record["fields"]["comment"] = thread if comments is None else {"comments": comments}
+            fields["comment"] = None if comments is None else {"comments": comments}
         # Behind a proxy, a site may call itself by a name that nobody else can use.
         record["self"] = f"{self._base}/rest/api/{self._version}/issue/{record['id']}"
-        return received(checked(jira.entry, record, self.home), record, f"{self._base}/browse/{record['key']}")
+        entry = checked(jira.entry, record, self.home)
+        if isinstance(entry, IssueEntry):
+            entry.tells_visibility = True
+        return received(entry, record, f"{self._base}/browse/{record['key']}")
 
     def _comments(self, key: str) -> list[Record] | None:
         """None if the issue has gone meanwhile."""
+        path = f"{self._version}/issue/{quote(key)}/comment"
         comments: dict[str, Record] = {}
         while True:
             count = len(comments)
             try:
-                answer = self._get(f"{self._version}/issue/{quote(key)}/comment", startAt=count, maxResults=100)
+                answer = self._get(path, startAt=count, maxResults=100, expand="properties")
             except HttpError as error:
                 if error.status != 404:
                     raise
