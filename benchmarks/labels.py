@@ -9,6 +9,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.multimodal import resampled_scores, with_interval
 from benchmarks.tables import share, table
+from issuefold.backlog import Backlog
 from issuefold.backlog.training import Course, Tutor
 from issuefold.classify import kinds, learning
 from issuefold.classify.families import Family
@@ -18,10 +19,11 @@ from issuefold.evaluate.labels import baseline
 from issuefold.text.encoder import Encoder
 from training import kind_data
 from training.kind_data import NLBSE_TEST, NLBSE_TRAIN, labelled
-from training.kinds import error_odds
+from training.kinds import Phrases
 from training.stores import arguments, shelved
 
 TYPE_LINE = re.compile(r"^.{0,6}(?:Issue )?Type\W{1,8}(?:<b>)?(?:Bug|Feature|Performance).*$", re.I | re.M)
+JUNK = re.compile("spam|invalid|info-needed")
 FAMILIES = {"rust": "A-*", "titanium": "components"}
 
 
@@ -29,22 +31,23 @@ def f1(examples, guesses):
     return f1_score([example.kind for example in examples], guesses, average="weighted")
 
 
-def verdicts(examples, stores, model=None, with_encoder=True):
+def verdicts(examples, stores, with_encoder=True):
     intents = kind_data.intents(examples, stores) if with_encoder else [None] * len(examples)
     pairs = zip(examples, intents, strict=True)
-    return [(model or kinds.shipped()).classify(example.report, intent) for example, intent in pairs]
+    return [kinds.shipped().classify(example.report, intent) for example, intent in pairs]
 
 
 def bug_or_feature(said):
     return [KINDS[verdict.odds[:2].argmax()] for verdict in said]
 
 
-def trained(taught, tested, stores):
+def trained(taught, tested, stores, shipped=None):
     """The guesses of `train`'s model, then those of the linear baseline."""
     names = tuple(sorted({example.kind for example in taught}))
     both = [*taught, *tested]
     vectors = kind_data.encodings(both, stores)
-    samples = list(map(Sample.of, (example.report for example in both), vectors, Encoder().intent(vectors)))
+    rows = zip(both, vectors, Encoder().intent(vectors), strict=True)
+    samples = [Sample.of(example.report, vector, intent, shipped) for example, vector, intent in rows]
     truth = np.array([[example.kind == name for name in names] for example in taught])
     family = Family("kind", "labels", names, (), is_exclusive=True)
     model = learning.learn(learning.Lessons(family, samples[: len(taught)], truth, is_dated=False), 0.9)
@@ -58,10 +61,12 @@ def nlbse(data, stores):
         list(zip(labelled(data, name), kind_data.nlbse_rows(data, name), strict=True))
         for name in (NLBSE_TRAIN, NLBSE_TEST)
     ]
-    scores = {}
+    scores, phrases = {}, Phrases(data)
     for repository in dict.fromkeys(row["repo"] for _, row in splits[0]):
         taught, tested = ([example for example, row in split if row["repo"] == repository] for split in splits)
-        scores[repository] = [f1(tested, guesses) for guesses in trained(taught, tested, stores)]
+        # As for a user's own project, the shipped model that it builds on has not seen this one.
+        shipped = replace(kinds.shipped(), weights=phrases.weights(without=repository))
+        scores[repository] = [f1(tested, guesses) for guesses in trained(taught, tested, stores, shipped)]
     scores["mean"] = np.mean(list(scores.values()), axis=0)
     table(("NLBSE'24", "`train`", "Linear baseline"), ((name, *map(share, row)) for name, row in scores.items()))
 
@@ -111,18 +116,23 @@ def modalities(data, stores):
     by_title, by_prose, by_all = (verdicts(examples, stores) for examples in (titles, prose, whole))
     pairs = kind_data.pictured(data, stores)
     blind = verdicts([replace(pair, report=replace(pair.report, screenshots=())) for pair in pairs], stores)
-    seeing = []
-    for source in kind_data.PICTURED:
-        others = [pair for pair in pairs if pair.source != source]
-        model = replace(kinds.shipped(), pictured_error=np.zeros(len(KINDS)))
-        model = replace(model, pictured_error=error_odds(model, others, kind_data.intents(others, stores)))
-        seeing += verdicts([pair for pair in pairs if pair.source == source], stores, model)
+    seeing = verdicts(pairs, stores)
     rows = [
         ("prose, to the title", *gain(whole, by_title, by_prose)),
         ("steps, code, logs and the form, to those", *gain(whole, by_prose, by_all)),
         ("screenshots, to all text", *gain(pairs, blind, seeing)),
     ]
     table(("Added", "Issues", "F1 before", "After", "Gain"), rows)
+
+
+def hard_reports(data, stores):
+    with Backlog(None) as backlog:
+        backlog.import_(data / "trackers" / "vscode-2026")
+        is_junk = np.array([bool(JUNK.search(" ".join(issue.labels))) for issue in backlog.issues()])
+        is_flagged = np.array([label.too_empty for label in backlog.classify()])
+    flags = f"{is_flagged.sum()} of {len(is_junk)}", f"{is_junk[is_flagged].mean():.0%}", f"{is_junk.mean():.0%}"
+    headings = "Flagged as near empty", "Of those, labelled spam, invalid or info-needed", "Of all", "Of such, flagged"
+    table(headings, [(*flags, f"{is_flagged[is_junk].mean():.0%}")])
 
 
 def own_families(data, stores):
@@ -136,5 +146,5 @@ def own_families(data, stores):
 
 
 if __name__ == "__main__":
-    for measure in (nlbse, vscode, unseen, modalities, own_families):
+    for measure in (nlbse, vscode, unseen, modalities, hard_reports, own_families):
         measure(**vars(arguments()))

@@ -5,9 +5,7 @@ It learns to tell the kinds apart, while its sentence vector is held close to th
 
 import argparse
 import hashlib
-import math
 import random
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +17,7 @@ from issuefold.classify.names import KINDS
 from issuefold.text.encoder import FILES, INTENT_WIDTH, MAX_TOKENS, SHIPPED_FOLDER, Encoder
 from training import kind_data
 from training.encoder_export import export
+from training.kind_data import WATCHED
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 TEACHER = "Xenova/all-MiniLM-L6-v2"
@@ -27,7 +26,6 @@ EPOCHS = 2
 BATCH = 24
 RATE = 1.2e-4
 HOLD = 4.0
-WATCHED = 600
 
 
 class Tuned(nn.Module):
@@ -55,15 +53,6 @@ class Tuned(nn.Module):
         return mean, self.intent((weights * both).sum(1)).tanh()
 
 
-def priors(examples):
-    """Each source's log-odds of the kinds, so that the model need not learn who files what."""
-    counts = Counter((example.source, example.kind) for example in examples)
-    return {
-        source: [math.log(counts[source, kind]) if counts[source, kind] else -30.0 for kind in KINDS]
-        for source, _ in counts
-    }
-
-
 def batches(rows, ids, rng):
     """Texts of like length go together, which saves the padding."""
     rows = sorted(rows, key=lambda at: len(ids[at]) + rng.uniform(0, 6))
@@ -77,7 +66,7 @@ def tune(examples, checkpoint):
     texts = [example.report.gist for example in examples]
     tokenizer, model, teacher = AutoTokenizer.from_pretrained(BASE), Tuned(), Encoder(TEACHER)
     ids = tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
-    by_source = priors(examples)
+    by_source = kind_data.priors(examples)
     offsets = torch.tensor([by_source[example.source] for example in examples])
     truth = torch.tensor([KINDS.index(example.kind) for example in examples])
     taught = {}

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import math
 import random
 import re
 from collections import Counter
@@ -13,7 +14,7 @@ import msgspec
 from issuefold.backlog import Backlog, screenshots
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.vectors import vectors
-from issuefold.classify.names import kind_of
+from issuefold.classify.names import KINDS, kind_of
 from issuefold.issue import filing_order
 from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
@@ -26,6 +27,8 @@ POOL = ("tickettagger", "github-mixed", "titanium", "jqueryui", "jmeter", "neths
 PICTURED = ("jmeter", "jqueryui", "osrf", "nethserver", "indico")
 MOST_OF_A_CLASS = 2000
 TITLE_DROPOUT = 0.1
+# The encoder does not learn from the pool's first so many.
+WATCHED = 600
 _ABOUT_VS_CODE = re.compile(r"vs ?code|visual studio code", re.I)
 
 
@@ -86,6 +89,15 @@ def pool(data):
                 examples.append(example.changed(title="") if is_dropped else example)
     rng.shuffle(examples)
     return examples
+
+
+def priors(examples):
+    """Each source's log-odds of the kinds, so that the model need not learn who files what."""
+    counts = Counter((example.source, example.kind) for example in examples)
+    return {
+        source: [math.log(counts[source, kind]) if counts[source, kind] else -30.0 for kind in KINDS]
+        for source, _ in counts
+    }
 
 
 def pictured(data, stores):

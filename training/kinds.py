@@ -1,13 +1,12 @@
 """Rebuilds the bug / feature / question model, after the encoder.  Usage: python -m training.kinds DATA"""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold
 
 from issuefold.classify.features import features
 from issuefold.classify.kinds import SHIPPED_PATH, KindModel, combined
@@ -21,7 +20,7 @@ MOST_FEATURES = 150_000
 # NLBSE'24 holds today's GitHub issues with all three kinds, as users' are.
 SOURCE_WEIGHTS = {kind_data.NLBSE_TRAIN: 2, "tickettagger": 1.5}
 # Its classes are even, but on a tracker questions are fewer.
-PRIOR = np.array([0.42, 0.38, 0.2])
+PRIOR = np.array([0.52, 0.36, 0.12])
 
 
 def phrase_weights(table, examples):
@@ -34,52 +33,46 @@ def phrase_weights(table, examples):
     return model.coef_.T[: table.shape[1]]
 
 
-def fusion(views, truth):
+def fusion(views, truth, offsets):
+    """`offsets` are the log-odds of each example's source, which `PRIOR` then replaces."""
+
     def loss(weights):
-        return -log_softmax(combined(weights, views), axis=1)[np.arange(len(truth)), truth].mean()
+        return -log_softmax(combined(weights, views) + offsets, axis=1)[np.arange(len(truth)), truth].mean()
 
     weights = minimize(loss, np.r_[np.full(views.shape[1], 0.5), np.zeros(len(KINDS))]).x
     weights[-len(KINDS) :] += np.log(PRIOR)
-    accuracy = np.mean((combined(weights, views) - np.log(PRIOR)).argmax(axis=1) == truth)
-    print(f"{views.shape[1]} views: weights {weights.round(2)}, accuracy {accuracy:.3f}")
+    print(f"{views.shape[1]} views: weights {weights.round(2)}")
     return weights.astype(np.float32)
 
 
-def error_odds(model, pairs, intents):
-    """What an error in a screenshot adds to the odds of a bug, beyond the text and the project."""
-    odds = np.array([model.classify(pair.report, intent).odds for pair, intent in zip(pairs, intents, strict=True)])
-    sources = np.unique([pair.source for pair in pairs], return_inverse=True)[1]
-    shows_error = np.array([bool(pair.report.pictured_errors) for pair in pairs])
-    signs = np.array([1 if pair.kind == "bug" else -1 for pair in pairs])
+class Phrases:
+    """The training table. The encoder has not seen its first rows, and `parts` names those, to be left out in turn."""
 
-    def loss(weights):
-        margins = signs * (odds[:, 0] - odds[:, 1] + weights[0] * shows_error + weights[1:][sources])
-        return np.logaddexp(0, -margins).sum() + weights @ weights / 8
+    def __init__(self, data):
+        split = kind_data.labelled(data, kind_data.NLBSE_TRAIN), kind_data.nlbse_rows(data, kind_data.NLBSE_TRAIN)
+        homes = [(example, row["repo"]) for example, row in zip(*split, strict=True) if "vscode" not in row["repo"]]
+        self.examples = [example for example, _ in homes] + kind_data.pool(data)
+        self.parts = np.array([name for _, name in homes] + ["pool"] * kind_data.WATCHED)
+        rows = [encoded(features(example.report)) for example in self.examples]
+        self.vocabulary = Vocabulary.learn(rows, MIN_USES, MOST_FEATURES)
+        self.table = self.vocabulary.matrix(rows)
 
-    return np.float32([minimize(loss, np.zeros(sources.max() + 2)).x[0], 0, 0])
+    def weights(self, without=None):
+        rest = np.setdiff1d(np.arange(len(self.examples)), np.flatnonzero(self.parts == without))
+        return phrase_weights(self.table[rest], [self.examples[at] for at in rest]).astype(np.float16)
 
 
 def main(data, stores):
-    # The encoder has not seen these, so they can say how far to trust it. One repository is VS Code's.
-    split = kind_data.labelled(data, kind_data.NLBSE_TRAIN), kind_data.nlbse_rows(data, kind_data.NLBSE_TRAIN)
-    homes = [(example, row["repo"]) for example, row in zip(*split, strict=True) if "vscode" not in row["repo"]]
-    modern = [example for example, _ in homes]
-    examples = modern + kind_data.pool(data)
-    rows = [encoded(features(example.report)) for example in examples]
-    vocabulary = Vocabulary.learn(rows, MIN_USES, MOST_FEATURES)
-    table = vocabulary.matrix(rows)
-    unseen = np.zeros((len(modern), len(KINDS)))
-    for _, held in GroupKFold(4).split(modern, groups=[repository for _, repository in homes]):
-        rest = np.setdiff1d(np.arange(len(examples)), held)
-        unseen[held] = table[held] @ phrase_weights(table[rest], [examples[at] for at in rest])
-    views = np.stack([unseen, kind_data.intents(modern, stores)[:, -len(KINDS) :]], axis=1)
-    truth = np.array([KINDS.index(example.kind) for example in modern])
-    weights = phrase_weights(table, examples).astype(np.float16)
-    model = KindModel(*vocabulary, weights, fusion(views[:, :1], truth), fusion(views, truth), np.zeros(3, np.float32))
-    pairs = [pair for pair in kind_data.pictured(data, stores) if pair.source not in kind_data.LEFT_OUT]
-    model = replace(model, pictured_error=error_odds(model, pairs, kind_data.intents(pairs, stores)))
-    np.savez_compressed(SHIPPED_PATH, **asdict(model))
-    print(f"{len(rows):,} issues, {len(weights):,} features; an error in a picture adds {model.pictured_error[0]:.2f}")
+    phrases = Phrases(data)
+    unseen, odds = phrases.examples[: len(phrases.parts)], np.zeros((len(phrases.parts), len(KINDS)))
+    for part in np.unique(phrases.parts):
+        held = np.flatnonzero(phrases.parts == part)
+        odds[held] = phrases.table[held] @ phrases.weights(without=part).astype(np.float32)
+    views = np.stack([odds, kind_data.intents(unseen, stores)[:, -len(KINDS) :]], axis=1)
+    by_source = kind_data.priors(phrases.examples)
+    known = [KINDS.index(one.kind) for one in unseen], np.array([by_source[one.source] for one in unseen])
+    mixes = fusion(views[:, :1], *known), fusion(views, *known)
+    np.savez_compressed(SHIPPED_PATH, **asdict(KindModel(*phrases.vocabulary, phrases.weights(), *mixes)))
 
 
 if __name__ == "__main__":

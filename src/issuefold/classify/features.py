@@ -25,10 +25,14 @@ def features(report: Report) -> dict[str, str]:
     """Small words stay: "how do I" marks a question."""
     title, post = report.issue.title[:300], report.description
     prose = post.text("prose", "steps", limit=1500)
+    if account := report.pictured_account:
+        prose += f"\n{account}"
     headings = "\n".join(block.text for block in post.blocks[:40] if block.kind == "template" and len(block.text) < 50)
     found = _phrases("title", title) | _phrases("text", f"{title}\n{prose}") | _phrases("form", headings[:400])
     found |= {f"listed {stem(word)}": word for word in words(post.text("log", "code", limit=300)) if word.isalpha()}
     found |= {f"has {block.kind}": _SHOWN_BLOCKS[block.kind] for block in post.blocks if block.kind in _SHOWN_BLOCKS}
+    if account:
+        found["has log"] = "(an error in a screenshot)"
     for name in (*_TAG.findall(title), *_DECLARED.findall(report.issue.body[:2000])):
         if kind := kind_named("".join(name)):
             found[f"declared {kind}"] = f"(filed as a {kind})"

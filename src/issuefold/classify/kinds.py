@@ -35,24 +35,20 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class KindModel:
-    """`alone` and `fused` weigh the phrases' and the encoder's log-odds, and end with a constant for each kind.
-
-    `pictured_error` is added to the log-odds where a screenshot shows an error.
-    """
+    """`alone` and `fused` weigh the phrases' and the encoder's log-odds, and end with a constant for each kind."""
 
     hashes: Hashes
     idf: NDArray[np.float16]
     weights: NDArray[np.float16]
     alone: Floats
     fused: Floats
-    pictured_error: Floats
 
     def classify(self, report: Report, intent: Vectors | None = None) -> Verdict:
         shown = features(report)
         hashes = encoded(shown)
         columns, values = Vocabulary(self.hashes, self.idf).row(hashes)
         pulls = self.weights[columns] * values[:, None]
-        odds = self.odds(hashes, intent, shows_error=bool(report.pictured_errors))
+        odds = self.odds(hashes, intent)
         best = int(odds.argmax())
         probability = float(np.exp(odds[best]))
         evidence = strongest(list(shown.values()), pulls[:, best] - pulls.mean(axis=1))
@@ -66,17 +62,16 @@ class KindModel:
                 f"screenshot {shot.name[-60:]}: {message[:120]}",
                 *(e for e in evidence if "screenshot)" not in e),
             ]
-            is_readable |= len(known) < 2 * _MIN_KNOWN_WORDS
+            is_readable |= bool(report.pictured_account)
         return Verdict(
             KINDS[best], probability, bool(is_readable and probability >= CONFIDENT), evidence, odds, bool(is_readable)
         )
 
-    def odds(self, hashes: Hashes, intent: Vectors | None, *, shows_error: bool) -> Floats:
+    def odds(self, hashes: Hashes, intent: Vectors | None) -> Floats:
         """The log-probability of each kind."""
         columns, values = Vocabulary(self.hashes, self.idf).row(hashes)
         views = [values @ self.weights[columns], *([] if intent is None else [intent[-len(KINDS) :]])]
         odds = combined(self.alone if intent is None else self.fused, np.array(views, np.float32))
-        odds = odds + self.pictured_error * shows_error
         return np.asarray(odds - np.logaddexp.reduce(odds))
 
 

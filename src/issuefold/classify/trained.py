@@ -9,6 +9,7 @@ import numpy as np
 from issuefold.classify import kinds
 from issuefold.classify.families import Family
 from issuefold.classify.features import local_features
+from issuefold.classify.kinds import KindModel
 from issuefold.classify.names import KINDS, kind_named
 from issuefold.classify.vocabulary import Floats, Hashes, Vocabulary, encoded, strongest
 from issuefold.text.encoder import Vectors
@@ -25,9 +26,11 @@ class Sample(NamedTuple):
     vector: Vectors | None
 
     @classmethod
-    def of(cls, report: Report, vector: Vectors | None, intent: Vectors | None) -> "Sample":
-        hashes, model = encoded(local_features(report)), kinds.shipped()
-        priors = [model.odds(hashes, view, shows_error=bool(report.pictured_errors)) for view in (None, intent)]
+    def of(
+        cls, report: Report, vector: Vectors | None, intent: Vectors | None, model: KindModel | None = None
+    ) -> "Sample":
+        hashes, model = encoded(local_features(report)), model or kinds.shipped()
+        priors = [model.odds(hashes, view) for view in (None, intent)]
         return cls(hashes, np.array(priors), vector)
 
 

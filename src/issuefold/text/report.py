@@ -14,6 +14,8 @@ from issuefold.text.terms import terms
 # Raise it when the reader's output changes, so that stores derive their caches again.
 READER_REVISION = 1
 _MESSAGES_A_PICTURE = 2
+# With fewer different terms than this, a report says next to nothing.
+FEW_TERMS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +84,18 @@ class Report:
         """What OCR read in its screenshots."""
         return "\n".join(shot.reading.text[:3000] for shot in self.screenshots if shot.reading)
 
+    @cached_property
+    def pictured_account(self) -> str:
+        """Where the words say next to nothing, the error in a screenshot speaks for them."""
+        if not self.pictured_errors:
+            return ""
+        said = f"{self.issue.title[:300]} {self.description.text('prose', 'steps', limit=300)}"
+        return next(iter(self.pictured_errors)) if len(set(terms(said))) < FEW_TERMS else ""
+
     @property
     def gist(self) -> str:
         """What the sentence encoder reads."""
         prose = self.description.text("prose", "steps", limit=800) or self.description.text("code", limit=300)
-        said = " ".join([self.issue.title[:300] + ".", prose, *self.error_lines[:1]])
+        errors = [line for line in self.error_lines[:1] if self.pictured_account or line not in self.pictured_errors]
+        said = " ".join([self.issue.title[:300] + ".", prose, *errors])
         return " ".join(cues.ADDRESS.sub("", said).split())
