@@ -125,7 +125,7 @@ def modalities(data, stores):
     table(("Added", "Issues", "F1 before", "After", "Gain"), rows)
 
 
-def hard_reports(data, stores):
+def empty_reports(data):
     with Backlog(None) as backlog:
         backlog.import_(data / "trackers" / "vscode-2026")
         is_junk = np.array([bool(JUNK.search(" ".join(issue.labels))) for issue in backlog.issues()])
@@ -133,6 +133,18 @@ def hard_reports(data, stores):
     flags = f"{is_flagged.sum()} of {len(is_junk)}", f"{is_junk[is_flagged].mean():.0%}", f"{is_junk.mean():.0%}"
     headings = "Flagged as near empty", "Of those, labelled spam, invalid or info-needed", "Of all", "Of such, flagged"
     table(headings, [(*flags, f"{is_flagged[is_junk].mean():.0%}")])
+
+
+def foreign_reports(data):
+    source = data / "trackers" / "vscode-multilingual" / "issues.csv.gz"
+    said = []
+    for columns in ({}, {"title": "gpt_src_lang", "body": "gpt_translation"}):
+        with Backlog(None) as backlog:
+            backlog.import_(source, columns=columns)
+            said.append(list(backlog.classify()))
+    agree = [own.label == translated.label for own, translated in zip(*said, strict=True) if own.confident]
+    row = f"{len(said[0]):,}", len(agree), sum(agree)
+    table(("Reports not in English", "Confident", "Of those, the same as for the translation"), [row])
 
 
 def own_families(data, stores):
@@ -146,5 +158,8 @@ def own_families(data, stores):
 
 
 if __name__ == "__main__":
-    for measure in (nlbse, vscode, unseen, modalities, hard_reports, own_families):
-        measure(**vars(arguments()))
+    options = arguments()
+    for measure in (nlbse, vscode, unseen, modalities, own_families):
+        measure(options.data, options.stores)
+    empty_reports(options.data)
+    foreign_reports(options.data)

@@ -82,12 +82,13 @@ def imported(backlog, saved):
 def cli(tmp_path):
     """Runs the real command in an empty folder, without the encoder unless asked."""
 
-    def run(*arguments, status=0, **environment):
+    def run(*arguments, status=0, stdin=None, **environment):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("ISSUEFOLD_")}
         done = subprocess.run(
             [sys.executable, "-m", "issuefold", *map(str, arguments)],
             cwd=tmp_path,
             env=inherited | {"ISSUEFOLD_ENCODER": "none"} | environment,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
         )

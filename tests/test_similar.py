@@ -110,3 +110,14 @@ def test_a_failed_download_names_the_way_out(cli, demo, tmp_path):
         finally:
             hub.shutdown()
     assert "--encoder none" in done.stderr
+
+
+def test_a_draft_on_standard_input_is_asked_like_a_key(cli, demo):
+    cli("import", demo)
+    draft = "Leading zeros vanish in mail merge\n\nPostal codes such as 01234 are printed as 1234.\n"
+    assert cli("similar", "-", "--json", stdin=draft).rows[0]["matches"][0]["key"] == "235"
+
+
+def test_an_error_message_finds_the_issue_that_shows_it(writer):
+    best = writer.similar_to_text("RangeError: page index 12 out of bounds").matches[0]
+    assert (best.key, best.evidence[0][:10]) == ("355", "same error")

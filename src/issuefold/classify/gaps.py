@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from issuefold.text.report import FEW_TERMS, Report
+from issuefold.text.report import FEW_TERMS, IDLE_TERMS, Report
 from issuefold.text.terms import terms
 
 _VERSION = re.compile(r"\d\.\d|\b(?:version|build|commit|v) ?\d|\b(?:nightly|master|main branch|trunk)\b", re.I)
 _FAILS_LOUDLY = re.compile(r"\b(?:crash|error|exception|panic)", re.I)
-_IDLE_TERMS = frozenset(terms("bug issue problem error help please fix work working hi hello thanks urgent test"))
 _QUESTIONS = {
     "steps": "the steps that lead to it, one by one",
     "version": "the version that you use, and your operating system",
@@ -36,7 +35,7 @@ def is_too_empty(report: Report) -> bool:
     if report.error_lines or len(report.issue.images) > sum(bool(shot.reading) for shot in report.screenshots):
         return False
     said = f"{report.issue.title[:300]}\n{report.description.text('prose', 'steps', 'log', 'code', limit=1000)}"
-    return len(set(terms(said)) - _IDLE_TERMS) < FEW_TERMS
+    return len(set(terms(said)) - IDLE_TERMS) < FEW_TERMS
 
 
 def reply(lacking: Sequence[str], *, is_empty: bool) -> str:

@@ -15,10 +15,10 @@ from issuefold.duplicates import setups, signatures
 from issuefold.duplicates.outcomes import is_fixed
 from issuefold.duplicates.statements import Pointer, mentioned, pointed_at
 from issuefold.issue import Issue, Ref
-from issuefold.text.report import Report
+from issuefold.text.report import IDLE_TERMS, Report
 from issuefold.text.terms import hashed, terms_of, words
 
-PROFILE_REVISION = 2
+PROFILE_REVISION = 3
 # A packed term is its hash in the high bits, and a small number in the low ones.
 COUNT_BITS = 10
 BAGS = ("words", "title", "letters", "phrases", "messages", "signatures", "platforms", "setup")
@@ -28,6 +28,7 @@ _COMMENT_LENGTH = 800
 _TRACKING = re.compile(r"\b(?:tracking (?:issue|bug|ticket)|meta-?bug|umbrella|roadmap)\b|^\W*(?:meta|epic)[]:)]", re.I)
 _TASK = re.compile(r"^ *[-*] \[[ xX]\] .{0,200}?(?:#|-|/issues/)\d", re.M)
 _TASKS_OF_A_TRACKER = 3
+_IDLE = frozenset(hashed(IDLE_TERMS))
 
 
 class Profile(Struct, frozen=True, array_like=True):
@@ -62,6 +63,10 @@ def profile(report: Report) -> Profile:
     issue, title = report.issue, report.issue.title[:500]
     prose, listings = searched_parts(report)
     titled, said, listed = _terms(title), _terms(prose), _terms(listings)
+    if len({*titled, *said} - _IDLE) < 2:
+        # Two reports of "not working, please help" have nothing in common.
+        titled, said = ([term for term in terms if term not in _IDLE] for terms in (titled, said))
+        title = title if titled else ""
     messages, setup = signatures.messages(report), setups.stated(report)
     bags = {
         "words": titled * _TITLE_WEIGHT + said + listed + _terms(report.pictured_text[:600]),

@@ -71,6 +71,8 @@ MIGRATIONS: list[Sequence[str]] = [
 def migrate(db: sqlite3.Connection, path: Path) -> None:
     if _version(db, path) == len(MIGRATIONS):
         return
+    # An issue's record fills a small page, and each page written costs several system calls.
+    db.execute("PRAGMA page_size = 16384")
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("BEGIN IMMEDIATE")
     with db:

@@ -16,6 +16,10 @@ READER_REVISION = 1
 _MESSAGES_A_PICTURE = 2
 # With fewer different terms than this, a report says next to nothing.
 FEW_TERMS = 6
+IDLE_TERMS = frozenset(
+    terms("bug issue problem error help please pls fix work broken hi hello thanks urgent test see attached picture")
+    + terms("screenshot doesnt dont title report")
+)
 
 
 @dataclass(frozen=True, eq=False)
