@@ -15,7 +15,7 @@ from issuefold.classify import kinds, learning
 from issuefold.classify.families import Family
 from issuefold.classify.names import KINDS
 from issuefold.classify.trained import Sample
-from issuefold.evaluate.labels import baseline
+from issuefold.evaluate.labels import baseline, baseline_text
 from issuefold.text.encoder import Encoder
 from training import kind_data
 from training.kind_data import NLBSE_TEST, NLBSE_TRAIN, labelled
@@ -51,7 +51,7 @@ def trained(taught, tested, stores, shipped=None):
     truth = np.array([[example.kind == name for name in names] for example in taught])
     family = Family("kind", "labels", names, (), is_exclusive=True)
     model = learning.learn(learning.Lessons(family, samples[: len(taught)], truth, is_dated=False), 0.9)
-    texts = [f"{example.report.issue.title}\n{example.report.issue.body}"[:5000] for example in both]
+    texts = [baseline_text(example.report.issue) for example in both]
     plain = baseline(texts[: len(taught)], truth, texts[len(taught) :])
     return [np.array(names)[chances.argmax(axis=1)] for chances in (model.probabilities(samples[len(taught) :]), plain)]
 

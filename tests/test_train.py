@@ -45,6 +45,29 @@ def test_an_issue_may_get_two_areas(backlog, imported):
     assert {one.name for one in next(backlog.classify("900")).labels} >= {"A-print", "A-table"}
 
 
+def test_a_family_that_few_issues_bear_is_suggested_only_where_it_fits(backlog, imported):
+    records = tracker(300)
+    for record in records[::4]:
+        system = "haiku" if record["key"] % 40 == 1 else "windows"
+        record["body"] += f" This is only on {system}."
+        record["labels"].append(f"O-{system}")
+    imported([*records, NEW, NEW | {"key": 901, "body": NEW["body"] + " This is only on windows."}])
+    backlog.train(labels=["O-*"])
+    assert [[one.name for one in label.labels if one.family == "O-*"] for label in backlog.classify("900", "901")] == [
+        [],
+        ["O-windows"],
+    ]
+
+
+def test_a_family_that_fails_on_the_newest_issues_is_not_suggested(backlog, imported):
+    records = tracker(200)
+    for record in records[160:]:
+        record["labels"][0] = "C-bug" if record["key"] % 2 else "C-feature"
+    imported([*records, NEW])
+    assert backlog.train(labels=["kind"]).labels[0].labelled_right < 0.7
+    assert not next(backlog.classify("900")).labels
+
+
 def test_a_label_that_the_project_lacks_is_not_suggested(backlog, imported, saved):
     imported([NEW, {"key": 1, "project": "acme/writer", "title": "Jam", "labels": ["A-print"]}])
     with Backlog(None, encoder=None) as elsewhere:

@@ -128,6 +128,7 @@ class Labeller:
                 evidence = [] if at else model.evidence(report, best)
                 sure = [(family.labels[n], float(chances[n])) for n in (-chances).argsort() if is_sure[n]]
                 suggested = [Suggestion(name, round(chance, 4), family.name) for name, chance in sure]
+                suggested = suggested if suggested and model.applies(sample) else []
                 yield (
                     family,
                     _Guess(family.labels[best], float(chances[best]), bool(is_sure[best]), evidence),

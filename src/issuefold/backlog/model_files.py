@@ -58,6 +58,7 @@ def packed(model: LabelModels | PaperModel | ranker.Ranker) -> bytes:
         header = _Header(FORMAT, "labels", [one.family for one in model.families], model.encoder)
         for at, one in enumerate(model.families):
             arrays |= {f"{at}.{name}": array for name, array in asdict(one.views).items()}
+            arrays |= {f"{at}.need.{name}": array for name, array in asdict(one.need).items()} if one.need else {}
             arrays |= {
                 f"{at}.{n}.{name}": array for n, mix in enumerate(one.mixes) for name, array in mix._asdict().items()
             }
@@ -135,12 +136,15 @@ def _labeller(file: Any, name: str) -> LabelModels | PaperModel:
 
 
 def _family_model(family: Family, prefix: str, arrays: Mapping[str, Any]) -> FamilyModel:
-    views = Views(**{field.name: arrays[prefix + field.name] for field in fields(Views)})
+    def views_at(prefix: str) -> Views:
+        return Views(**{field.name: arrays[prefix + field.name] for field in fields(Views)})
+
+    views, need = views_at(prefix), views_at(f"{prefix}need.") if f"{prefix}need.hashes" in arrays else None
     count = 2 if f"{prefix}1.weights" in arrays else 1
     mixes = [Mix(*(arrays[f"{prefix}{n}.{name}"] for name in Mix._fields)) for n in range(count)]
     if views.phrase_weights.shape != (len(views.hashes), len(family.labels)):
         raise ValueError(family.name)
-    return FamilyModel(family, views, mixes)
+    return FamilyModel(family, views, mixes, need)
 
 
 def _opened(file: Any, name: str) -> tuple[_Header, dict[str, Any]]:

@@ -1,7 +1,7 @@
 """Teaches label models from the store's issues, and scores them on issues that they have not seen."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from issuefold.classify import cnn, families, learning
 from issuefold.classify.families import MIN_EXAMPLES, Family, Named
 from issuefold.classify.learning import Lessons, Rows
 from issuefold.classify.names import KINDS, kind_named
-from issuefold.classify.trained import Sample
+from issuefold.classify.trained import Sample, Views
 from issuefold.errors import IssuefoldError
 from issuefold.evaluate import labels
 from issuefold.evaluate.label_scores import LabelScores
@@ -25,10 +25,12 @@ from issuefold.text.encoder import Encoder
 
 HELD_OUT = 0.2
 MIN_ISSUES = 20
-_TEXT_READ = 5000
+# A family that this share of labelled issues bear is taken to suit them all.
+_USUAL = 0.8
+_NEED_JUDGED_ON = 5000
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Course:
     """What to learn, and how. With no `patterns`, every family that is found."""
 
@@ -96,8 +98,18 @@ class Tutor:
             tested = examples.lessons.among(held)
             thresholds = model.mix_for(tested.samples[0]).thresholds
             scores += self._compared(examples, taught, held, "trained", model.probabilities(tested.samples), thresholds)
-            models.append(learning.widened(model, examples.lessons, course.seed) if keeps else model)
+            if keeps:
+                model = learning.widened(model, examples.lessons, tested, course.precision, course.seed)
+                models.append(dataclasses.replace(model, need=self._need(family)))
         return LabelModels(models, self._encoder.revision if self._encoder else None), scores
+
+    def _need(self, family: Family) -> Views | None:
+        """Judged among the newest issues that somebody has labelled."""
+        refs = [ref for ref, named in self._names.items() if getattr(named, family.field)][-_NEED_JUDGED_ON:]
+        has_one = np.array([bool(family.on(self._names[ref])) for ref in refs])
+        if family.names_kinds or has_one.mean() >= _USUAL:
+            return None
+        return learning.need(family, self._sampled(refs), has_one, self._course.seed)
 
     def _paper_model(self, family: Family) -> tuple[PaperModel, list[LabelScores]]:
         course, shelf = self._course, self._shelf
@@ -186,12 +198,11 @@ class Tutor:
         thresholds: labels.Chances | None,
     ) -> list[LabelScores]:
         refs, (family, _, truth, is_dated) = examples
-        issues = (self._shelf.issues[ref] for ref in refs)
-        texts = [f"{issue.title}\n{issue.body}"[:_TEXT_READ] for issue in issues]
+        texts = [labels.baseline_text(self._shelf.issues[ref]) for ref in refs]
         plain = labels.baseline([texts[at] for at in taught], truth[taught], [texts[at] for at in held])
         scores = [
             labels.score(family, name, truth[held], chances, thresholds, self._course.precision),
-            replace(labels.score(family, "baseline", truth[held], plain, None, self._course.precision), reliability=[]),
+            labels.baseline_score(family, truth[held], plain, self._course.precision),
         ]
         return [replace(score, trained_on=len(taught), split="time" if is_dated else "stratified") for score in scores]
 

@@ -56,9 +56,23 @@ def learn(lessons: Lessons, precision: float, seed: int = 0) -> FamilyModel:
     return FamilyModel(lessons.family, _views(lessons, seed), mixes)
 
 
-def widened(model: FamilyModel, lessons: Lessons, seed: int = 0) -> FamilyModel:
-    """The same model, once it has also learned from the issues that it was scored on."""
-    return replace(model, views=_views(lessons, seed))
+def widened(model: FamilyModel, lessons: Lessons, tested: Lessons, precision: float, seed: int = 0) -> FamilyModel:
+    """The same model, once it has also learned from the issues that it was scored on, and from its mistakes there."""
+    mixes = []
+    for with_vectors, mix in enumerate(model.mixes):
+        views = model.views.of(tested.samples, model.family, with_vectors=bool(with_vectors))
+        chances = mix.probabilities(views, is_exclusive=model.family.is_exclusive)
+        offered = chances >= mix.thresholds
+        falls_short = offered.sum() >= _ENOUGH_TO_JUDGE and tested.truth[offered].mean() < precision
+        least = threshold(chances[offered], tested.truth[offered], precision) if falls_short else 0
+        mixes.append(mix._replace(thresholds=mix.thresholds.clip(least)))
+    return replace(model, views=_views(lessons, seed), mixes=mixes)
+
+
+def need(family: Family, samples: Sequence[Sample], has_one: Truth, seed: int = 0) -> Views:
+    """Tells the reports that get a label of the family from those that get none."""
+    plain = [sample._replace(vector=None) for sample in samples]
+    return _views(Lessons(family, plain, has_one[:, None], is_dated=False), seed)
 
 
 def split(lessons: Lessons, share: float, seed: int) -> tuple[Rows, Rows]:

@@ -45,10 +45,13 @@ class Views:
     vector_weights: Floats
     vector_bias: Floats
 
+    def by_phrases(self, samples: Sequence[Sample]) -> Floats:
+        rows = (Vocabulary(self.hashes, self.idf).row(sample.hashes) for sample in samples)
+        return np.array([values @ self.phrase_weights[columns] for columns, values in rows]) + self.phrase_bias
+
     def of(self, samples: Sequence[Sample], family: Family, *, with_vectors: bool) -> Floats:
         """Shaped reports by labels by views; each view is followed by its lead over the best other label."""
-        rows = (Vocabulary(self.hashes, self.idf).row(sample.hashes) for sample in samples)
-        views = [np.array([values @ self.phrase_weights[columns] for columns, values in rows]) + self.phrase_bias]
+        views = [self.by_phrases(samples)]
         named = np.array([[kind_named(label) == kind for label in family.labels] for kind in KINDS], np.float32)
         views.append(np.array([sample.priors[int(with_vectors)] for sample in samples]) @ named / 2)
         if with_vectors:
@@ -77,11 +80,18 @@ class Mix(NamedTuple):
 
 @dataclass(frozen=True)
 class FamilyModel:
-    """`mixes` holds one for use without the encoder, then one for use with it, if it was trained so."""
+    """`mixes` holds one for use without the encoder, then one for use with it, if it was trained so.
+
+    For a family that many issues go without, such as platforms, `need` tells whether a report takes one at all.
+    """
 
     family: Family
     views: Views
     mixes: list[Mix]
+    need: Views | None = None
+
+    def applies(self, sample: Sample) -> bool:
+        return self.need is None or bool(self.need.by_phrases([sample]).item() > 0)
 
     def mix_for(self, sample: Sample) -> Mix:
         return self.mixes[0 if sample.vector is None else -1]

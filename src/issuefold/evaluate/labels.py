@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.metrics import precision_recall_fscore_support
 
 from issuefold.classify.families import Family
 from issuefold.classify.learning import Truth, separate
 from issuefold.evaluate.label_scores import Band, LabelScore, LabelScores
+from issuefold.issue import Issue
 
 Chances = NDArray[np.float32]
+
+_TEXT_READ = 5000
 
 
 def score(
@@ -69,6 +73,18 @@ def reliability(chances: Chances, is_right: Truth) -> list[Band]:
     tenths = np.minimum(chances * 10, 9).astype(int)
     bands = [tenths == tenth for tenth in np.unique(tenths)]
     return [Band(_rounded(chances[band].mean()), _rounded(is_right[band].mean()), int(band.sum())) for band in bands]
+
+
+def baseline_score(family: Family, truth: Truth, chances: Chances, precision: float) -> LabelScores:
+    """An SVM's lead over its second guess says more of how sure it is than its margin does."""
+    second, first = np.sort(logit(chances), axis=1)[:, -2:].T
+    by_lead = reach(first - second, truth[np.arange(len(truth)), chances.argmax(axis=1)], precision)
+    return replace(score(family, "baseline", truth, chances, None, precision), reach=_rounded(by_lead), reliability=[])
+
+
+def baseline_text(issue: Issue) -> str:
+    """The title counts thrice, and so does the project, since a Jira site's projects have components of their own."""
+    return (f"project_{issue.ref.project}\n{issue.title[:300]}\n" * 3 + issue.body)[:_TEXT_READ]
 
 
 def baseline(taught: Sequence[str], truth: Truth, tested: Sequence[str]) -> Chances:
