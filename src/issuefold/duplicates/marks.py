@@ -47,7 +47,7 @@ def _stated(report: Report) -> Marks:
     links: list[DuplicateLink] = []
     denied = []
     for at, comment in enumerate(issue.comments):
-        if not comment.is_public or comment.role == "bot" or not MAY_STATE.search(comment.body):
+        if not comment.is_public or comment.role == "bot" or not MAY_STATE.is_in(comment.body):
             continue
         for statement in statements(report.comment(at)):
             source, target, holds = statement

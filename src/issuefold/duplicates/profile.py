@@ -3,13 +3,13 @@
 import math
 import re
 import zlib
-from collections import Counter
 from datetime import datetime
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from issuefold.duplicates import setups, signatures
 from issuefold.duplicates.outcomes import is_fixed
@@ -80,8 +80,8 @@ def profile(report: Report) -> Profile:
     }
     commented, thread = _thread(issue)
     return Profile(
-        bags=[_packed(Counter(term >> COUNT_BITS for term in bags[name])) for name in BAGS],
-        thread=_packed(thread),
+        bags=[_counted(bags[name]) for name in BAGS],
+        thread=thread,
         commented=commented,
         closed=seconds(issue.closed if issue.state == "closed" else None),
         is_fixed=is_fixed(issue),
@@ -93,7 +93,7 @@ def profile(report: Report) -> Profile:
 
 
 def bag_of(text: str) -> bytes:
-    return _packed(Counter(term >> COUNT_BITS for term in _terms(text)))
+    return _counted(_terms(text))
 
 
 def seconds(moment: datetime | None) -> float:
@@ -101,17 +101,17 @@ def seconds(moment: datetime | None) -> float:
     return moment.timestamp() if moment else math.inf
 
 
-def _thread(issue: Issue) -> tuple[list[float], dict[int, int]]:
+def _thread(issue: Issue) -> tuple[list[float], bytes]:
     comments = [comment for comment in issue.comments if comment.is_public and comment.role != "bot"]
     comments = sorted(comments, key=lambda comment: seconds(comment.created))[:_COMMENTS_READ]
-    first: dict[int, int] = {}
-    for place, comment in reversed(list(enumerate(comments, 1))):
-        first |= dict.fromkeys((term >> COUNT_BITS for term in _terms(comment.body[:_COMMENT_LENGTH])), place)
-    return [seconds(comment.created) for comment in comments], first
+    said = [_terms(comment.body[:_COMMENT_LENGTH]) for comment in comments]
+    places = np.repeat(np.arange(1, len(said) + 1), np.fromiter(map(len, said), np.intp))
+    terms, firsts = np.unique(np.fromiter(chain.from_iterable(said), np.uint32) >> COUNT_BITS, return_index=True)
+    return [seconds(comment.created) for comment in comments], _packed(terms, places[firsts])
 
 
 def _terms(text: str) -> list[int]:
-    return [term for word in words(text) for term in _hashed_terms(word)]
+    return list(chain.from_iterable(map(_hashed_terms, words(text))))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -128,8 +128,9 @@ def _letters(title: str) -> list[int]:
     return [zlib.crc32(spelled[at : at + 4]) for at in range(len(spelled) - 3)]
 
 
-def _packed(numbers: dict[int, int]) -> bytes:
-    most = (1 << COUNT_BITS) - 1
-    return np.array(
-        sorted([term << COUNT_BITS | min(number, most) for term, number in numbers.items()]), "<u4"
-    ).tobytes()
+def _counted(terms: list[int]) -> bytes:
+    return _packed(*np.unique(np.array(terms, np.uint32) >> COUNT_BITS, return_counts=True)) if terms else b""
+
+
+def _packed(terms: NDArray[np.uint32], numbers: NDArray[np.intp]) -> bytes:
+    return (terms << COUNT_BITS | np.minimum(numbers, (1 << COUNT_BITS) - 1)).astype("<u4").tobytes()

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from issuefold.issue import Ref
+from issuefold.text.hinted import Hinted
 from issuefold.text.report import Post, Report
 
 # Cheap enough to run on every comment before any is parsed.
-MAY_STATE = re.compile(
-    r"dup|in favou?r of|same (?:\w+ ){1,2}as|already (?:\w+ )?(?:reported|filed|tracked)|re-?open", re.I
+MAY_STATE = Hinted(
+    r"dup|in favou?r of|same (?:\w+ ){1,2}as|already (?:\w+ )?(?:reported|filed|tracked)|re-?open",
+    re.I,
+    hints="dup|in favo|same |already |reopen|re-open",
 )
 
 _MENTION = r"(?:https?://[^\s<>()\[\]]{1,300}|(?:[\w.-]{1,80}/[\w.-]{1,100})?#\d+|\b(?-i:[A-Z][A-Z0-9_]+)-\d+)"
@@ -56,8 +59,11 @@ _LINK = re.compile(r"\[[^\[\]]{0,200}\]\((https?://[^()\s]{1,300})\)")
 _INLINE_CODE = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _EMPHASIS = re.compile(r"[*\\]|\b_+|_{1,2}\b")
 _ANY_MENTION = re.compile(rf"(?<![\w.-])(?P<mention>{_MENTION})")
-_POINTER = re.compile(
-    rf"\b(?:see|same as|looks like|sounds like|(?:tracked|covered|reported|discussed) (?:in|by|at)):? {_TARGET}", re.I
+_NUMBERED = re.compile(r"[-#/=]\d")
+_POINTER = Hinted(
+    rf"\b(?:see|same as|looks like|sounds like|(?:tracked|covered|reported|discussed) (?:in|by|at)):? {_TARGET}",
+    re.I,
+    hints="see|same as|s like|tracked |covered |reported |discussed ",
 )
 _MAX_SENTENCE = 1500
 _MAX_MENTIONS = 20
@@ -85,7 +91,7 @@ def statements(post: Post) -> Iterator[Statement]:
         for sentence in block.sentences:
             # The source, unlike the displayed words, shows what is code and where a link leads.
             written = post.body[sentence.start : min(sentence.end, sentence.start + _MAX_SENTENCE)]
-            if MAY_STATE.search(written):
+            if MAY_STATE.is_in(written):
                 plain = _LINK.sub(r"\1", _INLINE_CODE.sub("…", written))
                 yield from _in_sentence(" ".join(_EMPHASIS.sub("", plain).split()), here)
 
@@ -128,7 +134,8 @@ def _target(found: re.Match[str], here: Ref) -> Ref | None:
 
 def mentioned(text: str, here: Ref) -> list[Ref]:
     """The other issues that a text names."""
-    named = (_target(found, here) for found in _ANY_MENTION.finditer(text))
+    lines = "\n".join(line for line in text.split("\n") if _NUMBERED.search(line))
+    named = (_target(found, here) for found in _ANY_MENTION.finditer(lines))
     return list(dict.fromkeys(ref for ref in named if ref and ref != here))[:_MAX_MENTIONS]
 
 
@@ -140,11 +147,11 @@ def pointed_at(report: Report) -> list[Pointer]:
         if not comment.is_public or comment.role == "bot":
             continue
         is_insider = comment.role != "user"
-        if is_insider and comment.author != issue.author and _POINTER.search(comment.body, 0, _MAX_SENTENCE):
+        if is_insider and comment.author != issue.author and _POINTER.is_in(comment.body[:_MAX_SENTENCE]):
             for target in _pointed(report.comment(at)):
                 found.setdefault(target, Pointer(target, comment.author, is_claim=False))
         was_overruled = issue.reopened and comment.created and comment.created < issue.reopened
-        if issue.state == "open" and not was_overruled and MAY_STATE.search(comment.body):
+        if issue.state == "open" and not was_overruled and MAY_STATE.is_in(comment.body):
             for source, original, holds in statements(report.comment(at)):
                 if source == issue.ref and holds and original:
                     found[original] = Pointer(original, comment.author, is_claim=is_insider)
@@ -157,5 +164,7 @@ def _pointed(post: Post) -> Iterator[Ref]:
     for block in post.blocks:
         for sentence in block.sentences:
             written = _LINK.sub(r"\1", post.body[sentence.start : sentence.end][:_MAX_SENTENCE])
-            if (found := _POINTER.search(written)) and not _DENIAL.search(_clause_before(written, found.start())):
+            if (found := _POINTER.pattern.search(written)) and not _DENIAL.search(
+                _clause_before(written, found.start())
+            ):
                 yield from filter(None, [_target(found, post.issue.ref)])

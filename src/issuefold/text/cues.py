@@ -3,15 +3,17 @@
 import re
 
 from issuefold.text.blocks import Topic
+from issuefold.text.hinted import Hinted
 
 LOOK = 400
 
-_ERROR = re.compile(
+_ERROR = Hinted(
     r"\b[\w.$]{0,80}(?:Error|Exception)\b(?: ?[:(\[]|$)|(?:^|[\s\[:])(?:ERROR|FATAL|SEVERE|ERR!)[\s\]:]"
     r"|(?:^|: |\d |\] )(?i:(?:fatal |internal compiler |llvm )?error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: "
     r"|\b(?:panicked|failed) at ['\w]|\b[Aa]ssertion\b.{0,200}failed|Segmentation fault|\bSIG(?:SEGV|ABRT|BUS|ILL)\b"
     r"|\b[Uu]ncaught \w|unrecognized selector|EXC_BAD_ACCESS|^E/\w|\[error\]|has overflowed its stack"
-    r'|\{"error":'
+    r'|\{"error":',
+    hints="err|exception|fatal|severe|panic|failed|segmentation|sig|uncaught|unrecognized|exc_bad|e/|overflowed",
 )
 _LOG = re.compile(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[ T]|\d\d[-/]\d\d(?:/\d\d)? |[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d"
@@ -84,7 +86,7 @@ SIGN_OFF = re.compile(
 
 
 def is_error(line: str) -> bool:
-    return bool(_ERROR.search(line, 0, LOOK))
+    return _ERROR.is_in(line[:LOOK])
 
 
 def is_log(line: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from issuefold.summarize.folding.passages import Passage
 from issuefold.text import cues
+from issuefold.text.hinted import Hinted
 from issuefold.text.report import Post
 
 Outcome = Literal["confirmed", "confirmed by the reporter", "did not help", "retracted"]
@@ -19,12 +20,13 @@ _DOWNLOAD = re.compile(
 )
 _LURE = re.compile(r"\b(?:download|install(?:er)?|run|password|archive)\b", re.I)
 _PROMISE = re.compile(r"\b(?:(?:try|use|here is|here's) (?:this|the|my|a)|download (?:this|the|it)|password:)", re.I)
-_MACHINE = re.compile(
+_MACHINE = Hinted(
     r"🤖|\b(?:ai|llm)[- ](?:generated|assisted|analysis|investigation)|automated (?:analysis|diagnosis)"
     r"|(?:generated|written|investigat\w+|analy[sz]\w+) (?:by|with|using) (?:an? )?\[?"
     r"(?:ai|llm|claude|chatgpt|gpt|copilot|gemini|codex)\b|\b(?:asked|according to) (?:claude|chatgpt|copilot|gemini)"
     r"|\b(?:claude|chatgpt|copilot|gemini) (?:says|said|thinks|suggests|found)|^#+ 🔍",
     re.I,
+    hints="🤖|🔍|ai-|ai | ai|[ai|llm|automated a|automated d|claude|gpt|copilot|gemini|codex",
 )
 _CHATTER = re.compile(
     r"\b(?:thanks?(?! to\b)|thx|cheers|any (?:news|updates?|progress|eta)|keep up|happy coding)\b|(?<![\w)])\+1\b|👍"
@@ -94,14 +96,12 @@ def has_link(passage: Passage) -> bool:
 
 
 def is_machine_written(post: Post) -> bool:
-    return post.role == "bot" or bool(_MACHINE.search(post.body, 0, _SCANNED))
+    return post.role == "bot" or _MACHINE.is_in(post.body[:_SCANNED])
 
 
 def is_diagnosis(passage: Passage) -> bool:
     """Whether a bot's words are an analysis, and not a build status or a canned reply."""
-    return passage.words >= 8 and (
-        passage.block.topic == "cause" or bool(_MACHINE.search(passage.post.body, 0, _SCANNED))
-    )
+    return passage.words >= 8 and (passage.block.topic == "cause" or _MACHINE.is_in(passage.post.body[:_SCANNED]))
 
 
 def is_chatter(passage: Passage) -> bool:
