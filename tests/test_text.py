@@ -149,3 +149,7 @@ def test_any_markdown_gives_places_inside_it(markdown):
 )
 def test_plain_sentences_are_exact_slices(markdown):
     assert all(markdown[sentence.start : sentence.end] == sentence.text for sentence in sentences(markdown))
+
+
+def test_an_indented_tag_keeps_its_place():
+    assert [(block.start, block.end) for block in read(" <details> Some words")] == [(10, 21)]

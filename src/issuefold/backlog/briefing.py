@@ -13,23 +13,28 @@ from issuefold.issue import Issue
 from issuefold.summarize.brief import Quote, Settings
 from issuefold.text.report import Report
 
+# The largest marked group in the benchmarks' trackers has 20.
+MOST_QUOTED = 1000
+
 
 def brief(reports: Sequence[Report], method: str = DEFAULT_METHOD, settings: Settings | None = None) -> Brief:
     """The canonical report comes first. A confidential issue stays out of a brief that has public ones."""
     reports = [report for report in reports if not report.issue.private] or reports
+    issues = [report.issue for report in reports]
+    reports = reports[:MOST_QUOTED]
     sections = summarize(reports, method, settings or Settings())
     is_unlimited = not (settings and (settings.ratio or settings.words))
     parts = catchalls.split(reports) if method == DEFAULT_METHOD and is_unlimited else []
     for section in sections:
         if parts and section.role == "error":
             section.quotes = [_error_of(part) for part in parts]
-    issues = [report.issue for report in reports]
+    status = _status(issues) + (f"; it mixes {len(parts)} different errors" if parts else "")
     return Brief(
         key=issues[0].ref.key,
         ref=str(issues[0].ref),
         title=issues[0].title,
         kind=_kind(reports),
-        status=_status(issues) + (f"; it mixes {len(parts)} different errors" if parts else ""),
+        status=status + (f"; only the first {MOST_QUOTED:,} reports were read" if len(issues) > MOST_QUOTED else ""),
         reporters=len({issue.author or issue.ref for issue in issues}),
         members=[Member(**member_fields(issue)) for issue in issues],
         method=method,

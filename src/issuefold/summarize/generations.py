@@ -33,7 +33,7 @@ class Generations:
     def put(self, recipe: str, source: str, text: str, seconds: float) -> None:
         if not self._folder.exists():
             self._folder.mkdir(parents=True, exist_ok=True)
-            (self._folder / ".gitignore").write_text("*\n")
+            (self._folder / ".gitignore").write_text("*\n", encoding="utf-8")
         self._path(recipe, source).write_bytes(msgspec.json.encode(_Entry(text, seconds)))
 
     def _path(self, recipe: str, source: str) -> Path:

@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Setting = Literal["text", "heading", "code", "indented", "quote", "row", "hint", "image", "checkbox"]
 
@@ -39,6 +40,18 @@ class Line(Struct):
     @property
     def end(self) -> int:
         return self.runs[-1].outer_end
+
+    def opening(self, length: int) -> "Line":
+        """Its first characters."""
+        runs = []
+        for run in self.runs:
+            if length < len(run.text):
+                end = run.start + length if _is_exact(run) else run.end
+                runs.append(replace(run, text=run.text[:length], end=end, outer_end=end))
+                break
+            runs.append(run)
+            length -= len(run.text)
+        return replace(self, runs=runs)
 
 
 class Stretch:

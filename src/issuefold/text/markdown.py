@@ -22,9 +22,12 @@ _SILENT_TAGS = {
     "center", "tbody", "thead", "video", "source", "picture", "ins", "samp",
 }  # fmt: skip
 _MAX_INDENT = 6
+# Each line, cell, tag and span costs time and memory. The most in 230,000 real posts was 62,000, in a pasted dump.
+MOST_PARTS = 100_000
 
 
 def displayed_lines(source: str) -> list[Line]:
+    """What follows the first `MOST_PARTS` parts is left out. A code block is one, whatever its length."""
     layout = _Layout(source)
     place = _character_offsets(source)
     events: Any = _PARSER.events_with_range(source)
@@ -35,6 +38,8 @@ def displayed_lines(source: str) -> list[Line]:
         else:
             ((name, value),) = event.items()
             layout.take(name, value, start, end)
+        if not layout.has_room():
+            break
     layout.end_line()
     return layout.lines
 
@@ -64,6 +69,12 @@ class _Layout:
         self._list_id = 0
         self._marker = ""
         self._code: list[str] | None = None
+        self._parts = 0
+
+    def has_room(self) -> bool:
+        """Counts one more part."""
+        self._parts += self._code is None
+        return self._code is not None or self._parts < MOST_PARTS
 
     def take(self, name: str, value: Any, start: int, end: int) -> None:
         if name == "Text":
@@ -133,6 +144,8 @@ class _Layout:
     def _open_container(self, tag: str, detail: Any, start: int, end: int) -> None:
         if tag == "HtmlBlock":
             self._html(start, end)
+            # The block's indentation follows as text of its own.
+            self._skip_to = max(end, self._skip_to)
         elif tag == "BlockQuote":
             self._quotes += 1
         elif tag == "List":
@@ -152,7 +165,8 @@ class _Layout:
             self._skip_to = max(end, self._skip_to)
         elif tag == "Strikethrough" or (written.startswith("__") and written.isidentifier()):
             # __init__ and ~T~ are code, whatever Markdown makes of them.
-            self._add(self._source[start:end].replace("\r", " ").replace("\n", " "), start, end)
+            if start >= self._skip_to:
+                self._add(self._source[start:end].replace("\r", " ").replace("\n", " "), start, end)
             self._skip_to = max(end, self._skip_to)
         elif self._opened_at is None and start >= self._skip_to:
             self._opened_at = start
@@ -175,7 +189,7 @@ class _Layout:
 
     def _html(self, start: int, end: int) -> None:
         at = max(start, self._skip_to)
-        while at < end:
+        while at < end and self.has_room():
             found = _HTML.search(self._source, at, end)
             upto = found.start() if found else end
             self._add(self._source[at:upto].rstrip("\r"), at, upto)

@@ -21,6 +21,9 @@ _BY_SETTING: dict[Setting, Kind] = {
 _SIGNATURE_RULE = re.compile(r"^-- \r?$", re.M)
 _SIGNATURE_LINES = 8
 _SHORT_STEP = 200
+# In characters. Past these, prose is a dump, and the splitter's time can grow with the square of a paragraph.
+LONGEST_PARAGRAPH = 20_000
+MOST_PROSE = 200_000
 
 
 class _Marked(Struct):
@@ -37,7 +40,11 @@ def read(markdown: str, boilerplate: frozenset[str] = frozenset()) -> list[Block
     _mend_listings(marked)
     _mark_typed_steps(marked)
     _follow_headings(marked)
-    return [_block(list(run)) for _, run in groupby(marked, _block_identity)]
+    blocks, room = [], MOST_PROSE
+    for _, run in groupby(marked, _block_identity):
+        blocks.append(block := _block(list(run), min(room, LONGEST_PARAGRAPH)))
+        room -= min(len(block.text), LONGEST_PARAGRAPH) if block.kind == "prose" else 0
+    return blocks
 
 
 def _mark(line: Line, boilerplate: frozenset[str]) -> _Marked:
@@ -180,18 +187,31 @@ def _block_identity(item: _Marked) -> tuple[Kind, Topic | None, int]:
     )
 
 
-def _block(run: list[_Marked]) -> Block:
+def _block(run: list[_Marked], room: int) -> Block:
+    """Prose gives the sentences of its first `room` characters."""
     kind, lines = run[0].kind, [item.line for item in run]
     parts: tuple[Sentence, ...] = ()
     text = "\n".join(line.text for line in lines)
     if kind == "prose":
-        parts = tuple(sentences.split(lines))
+        parts = tuple(sentences.split(lines)) if len(text) <= room else _first_sentences(lines, room)
     elif kind == "environment":
         parts = tuple(Sentence(line.text, line.start, line.end) for line in lines)
     elif kind == "steps":
         parts = tuple(_steps(lines))
         text = "\n".join(f"{step.marker} {step.text}" for step in parts)
     return Block(kind, text, lines[0].start, lines[-1].end, run[0].topic, parts)
+
+
+def _first_sentences(lines: list[Line], room: int) -> tuple[Sentence, ...]:
+    kept = []
+    for line in lines:
+        if room <= 0:
+            break
+        kept.append(line.opening(room))
+        room -= len(line.text) + 1
+    found = tuple(sentences.split(kept)) if kept else ()
+    # The last may be cut short, and is kept only as the start of a dump that has no stops.
+    return found[:-1] or tuple(sentence for sentence in found if len(sentence.text) > LONGEST_PARAGRAPH / 2)
 
 
 def _steps(lines: list[Line]) -> Iterator[Sentence]:

@@ -18,6 +18,8 @@ GOES_ON = "goes on in the source"
 _READ = 600
 # Past this, a post is a dump that the reader did not know for one.
 _MOST_A_POST = 5000
+# Each takes about 5 kB while a brief is written.
+MOST_PASSAGES = 100_000
 _LONGEST_LINE = 300
 
 
@@ -76,12 +78,13 @@ class Passage:
 
 def passages_of(reports: Sequence[Report]) -> list[Passage]:
     """In reading order. Templates, quoted replies and signatures are nobody's own words."""
-    return [
+    passages = (
         Passage(report, post, block, sentence)
         for report in reports
         for post in report.posts
         for block, sentence in islice(((block, part) for block in post.blocks for part in _parts(block)), _MOST_A_POST)
-    ]
+    )
+    return list(islice(passages, MOST_PASSAGES))
 
 
 def _parts(block: Block) -> Sequence[Sentence]:

@@ -12,8 +12,9 @@ from issuefold.text.report import Post
 Outcome = Literal["confirmed", "confirmed by the reporter", "did not help", "retracted"]
 
 _DOWNLOAD = re.compile(
-    r"(?:://|\]\(|www\.|\.(?:com|net|org|io)/)[^\s)]{0,300}\.(?:zip|rar|7z|t?gz|tar|xz|bz2|exe|msi|dmg|pkg|apk|deb|rpm"
-    r"|appimage|jar|bat|cmd|ps1|scr|vbs|dll|iso|vsix)\b"
+    # Each word is gone through once, however many addresses start in it.
+    r"(?<![^\s)])(?>[^\s)]*?(?:://|\]\(|www\.|\.(?:com|net|org|io)/))[^\s)]*?"
+    r"\.(?:zip|rar|7z|t?gz|tar|xz|bz2|exe|msi|dmg|pkg|apk|deb|rpm|appimage|jar|bat|cmd|ps1|scr|vbs|dll|iso|vsix)\b"
     r"|\b(?:mediafire\.com|mega\.nz|bit\.ly|tinyurl\.com|is\.gd|dropbox\.com|drive\.google\.com|gofile\.io|t\.me)/"
     r"|/user-attachments/files/|\b(?:curl|wget|iwr|irm)\b[^\n|]{0,300}\| ?(?:sudo )?(?:\w*sh|iex)\b",
     re.I,
