@@ -1,11 +1,16 @@
 """Runs pure functions over batches: on every core here, or on a Dask cluster."""
 
+import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from itertools import chain, islice
+from threading import Thread
 from typing import Any, TypeVar
 
 from issuefold.errors import IssuefoldError
@@ -44,7 +49,7 @@ class Workers:
             yield from map(work, first)
             return
         with ThreadPoolExecutor(cores := _cores()) as executor:
-            yield from _in_order(executor, work, chain(first, jobs), 2 * cores)
+            yield from _in_order(executor.submit, work, chain(first, jobs), 2 * cores)
 
     def on_processes(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
         """For work in Python. Unlike `multiprocessing`, loky asks nothing of the caller's script on any system."""
@@ -52,12 +57,17 @@ class Workers:
         if len(first) < _WORTH_PROCESSES or (count := min(_cores(), _MOST_PROCESSES)) == 1:
             yield from map(work, chain(first, jobs))
             return
-        # Ctrl-C reaches them too, but it is for this process to answer.
-        executor = import_module("loky").get_reusable_executor(
-            count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN), env=_ONE_THREAD
-        )
+        with _ctrl_c_held():
+            executor = import_module("loky").get_reusable_executor(
+                count, initializer=_start_worker, initargs=_lifeline()[:1], env=_ONE_THREAD
+            )
+
+        def submit(work: Callable[[Job], Result], job: Job) -> Any:
+            with _ctrl_c_held():
+                return executor.submit(work, job)
+
         try:
-            yield from _in_order(executor, work, chain(first, jobs), 3 * count)
+            yield from _in_order(submit, work, chain(first, jobs), 3 * count)
         except BrokenExecutor as error:
             raise IssuefoldError("A worker process was killed, perhaps for memory; run it again to go on.") from error
 
@@ -75,7 +85,7 @@ class Workers:
             )
             self._client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
             ahead = 3 * sum(self._client.nthreads().values())
-            yield from _in_order(self._client.get_executor(pure=False), work, chain(first, jobs), ahead)
+            yield from _in_order(self._client.get_executor(pure=False).submit, work, chain(first, jobs), ahead)
         except (OSError, ValueError, RuntimeError, ImportError, CancelledError, distributed.KilledWorker) as error:
             reason = str(error).partition("\n")[0].rstrip(".") or "it went away"
             raise IssuefoldError(
@@ -89,11 +99,45 @@ def _cores() -> int:
     return int(import_module("loky").cpu_count())
 
 
-def _in_order(executor: Executor, work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int) -> Iterator[Result]:
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe to which nothing is written. It closes when this process ends, however that happens."""
+    return import_module("multiprocessing").Pipe(duplex=False)  # type: ignore[no-any-return]
+
+
+def _start_worker(lifeline: Any) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    # Ctrl-C reaches workers too, but it is for their parent to answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A worker that starts meanwhile inherits this, so that it is not interrupted before `_start_worker`."""
+    if sys.platform == "win32":
+        yield
+        return
+    # Started by loky, this helper process would lift the hold.
+    import_module("multiprocessing.resource_tracker").ensure_running()
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _in_order(
+    submit: Callable[..., Future[Result]], work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            running.append(executor.submit(work, job))
+            running.append(submit(work, job))
             if len(running) > ahead:
                 yield running.popleft().result()
         while running:

@@ -1,7 +1,10 @@
 """The program: its shared options, and its exit."""
 
+import errno
 import gc
 import io
+import os
+import signal
 import sys
 
 import typer
@@ -32,7 +35,21 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="issuefold")
-    except (IssuefoldError, OSError) as error:
-        from issuefold.backlog.wording import printable
+    except IssuefoldError as error:
+        _fail(str(error))
+    except OSError as error:
+        # If it was stdout that failed, Python would try what is left of it again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            # That is how Windows tells of a closed pipe.
+            sys.exit(1)
+        _fail(f"Cannot go on ({error.strerror or error}{f': {error.filename}' if error.filename else ''}).")
+    finally:
+        # From here on Python only tidies up, and would answer Ctrl-C with a traceback.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-        sys.exit(printable(str(error)))
+
+def _fail(message: str) -> None:
+    from issuefold.backlog.wording import printable
+
+    sys.exit(printable(message))

@@ -1,6 +1,7 @@
 """The connection to the store's file."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,11 +27,22 @@ class Database:
                 make_folder(path.parent)
             self._db = self._file = _connect(self.path)
             try:
-                migrate(self._db, self.path)
+                self._migrate()
             except BaseException:
                 self._db.close()
                 raise
             self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _migrate(self) -> None:
+        """SQLite does not wait for its turn to put a new file in WAL mode."""
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while True:
+            try:
+                return migrate(self._db, self.path)
+            except sqlite3.OperationalError as error:
+                if not _is_busy(error) or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.05)
 
     def close(self) -> None:
         self._db.close()
@@ -59,21 +71,26 @@ class Database:
                 yield from batch
 
     def row(self, sql: str, *values: object) -> Any:
-        with self._explained():
+        # `_explained` would cost as much as a small query does.
+        try:
             return self._execute(sql, values).fetchone()
+        except sqlite3.Error as error:
+            raise self._explanation(error) from error
 
     def write_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         with self.transaction():
             self._db.executemany(sql, rows)
 
     def write_at_once(self, sql: str, rows: Sequence[Sequence[object]]) -> bool:
-        """Writes to the store's own file, unless that would mean waiting for another command."""
-        with self._explained():
+        """Writes to the store's own file, unless that would mean waiting. What it writes outlasts a power cut."""
+        if self._file.in_transaction:
+            return False
+        with self._explained(), self._durably():
             self._wait(0)
             try:
                 self._file.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError as error:
-                if _is_busy(error) or self._file.in_transaction:
+                if _is_busy(error):
                     return False
                 raise
             finally:
@@ -104,6 +121,15 @@ class Database:
         self._file.backup(self._db)
         return self._db.execute(sql, values)
 
+    @contextmanager
+    def _durably(self) -> Iterator[None]:
+        (usual,) = self._file.execute("PRAGMA synchronous").fetchone()
+        self._file.execute("PRAGMA synchronous = FULL")
+        try:
+            yield
+        finally:
+            self._file.execute(f"PRAGMA synchronous = {usual}")
+
     def _wait(self, seconds: float) -> None:
         self._file.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
 
@@ -112,9 +138,15 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            advice = "check the file, or name another with --db"
-            advice = "wait for the other command to end" if _is_busy(error) else advice
-            raise IssuefoldError(f"Cannot use the store {self.path} ({error}); {advice}.") from error
+            raise self._explanation(error) from error
+
+    def _explanation(self, error: sqlite3.Error) -> IssuefoldError:
+        advice = "check the file, or name another with --db"
+        if _is_busy(error):
+            advice = "wait for the other command to end"
+        elif "disk is full" in str(error) or "disk I/O" in str(error):
+            advice = "check that its disk has room, and run the command again"
+        return IssuefoldError(f"Cannot use the store {self.path} ({error}); {advice}.")
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
