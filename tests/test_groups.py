@@ -83,18 +83,20 @@ def test_reports_that_say_nothing_are_no_duplicates(backlog, imported, title, bo
     assert next(backlog.similar("501")).matches[0].tier == "weak"
 
 
-def test_a_marked_catch_all_is_split_by_its_errors(backlog, imported):
+@pytest.mark.parametrize("pasted", ["```\n{}\n```", "It stopped.\n\nReason: {}"])
+def test_a_marked_catch_all_is_split_by_its_errors(backlog, imported, pasted):
     errors = ["SpoolError: no tray was found", "TypeError: cell is undefined", "QuotaError: upload over the limit"]
     imported(
         [
-            {"key": key, "title": "Unexpected error", "body": f"```\n{errors[key % 3]}\n```"}
+            {"key": key, "title": "Unexpected error", "body": pasted.format(errors[key % 3])}
             | ({"duplicate_of": 0} if key else {})
             for key in range(6)
         ]
     )
     brief = backlog.brief("0")
     assert brief.parts == [["0", "3"], ["1", "4"], ["2", "5"]]
-    assert [quote.text for section in brief.sections if section.role == "error" for quote in section.quotes] == errors
+    quoted = [quote.text for section in brief.sections if section.role == "error" for quote in section.quotes]
+    assert [text.removeprefix("Reason: ") for text in quoted] == errors
 
 
 def test_a_maintainers_see_is_strong_evidence(backlog, imported):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from issuefold.backlog import Backlog, Progress
+from issuefold.backlog import Backlog, IssuefoldError, Progress
 from issuefold.duplicates.groups import Grouping
 from issuefold.issue import Ref
 
@@ -92,6 +92,16 @@ def test_only_a_new_issue_is_encoded(encoder, demo, saved):
             backlog.import_(source)
             backlog.triage()
     assert encoded == [60, 1]
+
+
+def test_another_encoder_is_taken_by_name(demo, needs):
+    with Backlog(None, encoder="Xenova/all-MiniLM-L6-v2") as backlog:
+        backlog.import_(demo)
+        try:
+            assert next(backlog.similar("371")).matches[0].key == "271"
+        except IssuefoldError as error:
+            needs(str(error))
+        assert next(backlog.classify("223")).label == "feature"
 
 
 def test_a_failed_download_names_the_way_out(cli, demo, tmp_path):

@@ -21,7 +21,7 @@ def split(reports: Sequence[Report]) -> list[list[Report]]:
     for report in reports:
         if (
             said := [set(spelling.split()) for spelling in reversed(signatures.messages(report))]
-            if report.error_lines
+            if report.messages
             else []
         ):
             home = next((part for part in parts[:100] if _is_alike(part[0][0], *said)), None)

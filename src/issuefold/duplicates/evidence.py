@@ -24,7 +24,7 @@ def compared(new: Report, old: Report, vocabulary: Bags) -> list[str]:
     if common := _shared_words(new, old, vocabulary):
         evidence.append("shared words: " + ", ".join(common))
     differences = _differences(new, old)
-    if not error and new.error_lines and old.error_lines:
+    if not error and new.messages and old.messages:
         differences.append("the error message")
     return (evidence or ["no words in common"]) + (["differs: " + "; ".join(differences)] if differences else [])
 

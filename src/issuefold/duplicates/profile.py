@@ -18,7 +18,7 @@ from issuefold.issue import Issue, Ref
 from issuefold.text.report import IDLE_TERMS, Report
 from issuefold.text.terms import hashed, terms_of, words
 
-PROFILE_REVISION = 3
+PROFILE_REVISION = 4
 # A packed term is its hash in the high bits, and a small number in the low ones.
 COUNT_BITS = 10
 BAGS = ("words", "title", "letters", "phrases", "messages", "signatures", "platforms", "setup")
@@ -132,5 +132,5 @@ def _counted(terms: list[int]) -> bytes:
     return _packed(*np.unique(np.array(terms, np.uint32) >> COUNT_BITS, return_counts=True)) if terms else b""
 
 
-def _packed(terms: NDArray[np.uint32], numbers: NDArray[np.intp]) -> bytes:
-    return (terms << COUNT_BITS | np.minimum(numbers, (1 << COUNT_BITS) - 1)).astype("<u4").tobytes()
+def _packed(terms: NDArray[np.integer], numbers: NDArray[np.intp]) -> bytes:
+    return np.asarray(terms << COUNT_BITS | np.minimum(numbers, (1 << COUNT_BITS) - 1), "<u4").tobytes()

@@ -19,8 +19,8 @@ _SYMBOL_HASH = re.compile(r"(?:::|_)h?[0-9a-f]{12,}.*|\$\d+|_\d{3,}")
 
 def messages(report: Report) -> dict[str, str]:
     """Its error lines, or else the start of its log, by signature. The first comes last."""
-    lines = report.error_lines[:_MESSAGES] or report.description.text("log", limit=600).splitlines()[:2]
-    if not report.error_lines and cues.is_error(report.issue.title):
+    lines = report.messages[:_MESSAGES] or report.description.text("log", limit=600).splitlines()[:2]
+    if not report.messages and cues.is_error(report.issue.title):
         lines = [report.issue.title[: cues.LOOK], *lines]
     return {spelling: line.strip() for line in reversed(lines) if (spelling := signature(line))}
 

@@ -50,9 +50,9 @@ class Quote(Struct):
 
     @classmethod
     def of_error(cls, report: Report) -> "Quote":
-        """The first of its `error_lines`."""
-        post, line = report.description, report.error_lines[0]
-        block = next((block for block in post.blocks if block.kind == "log" and line in block.text), None)
+        """The first of its `messages`."""
+        post, line = report.description, report.messages[0]
+        block = next((block for block in post.blocks if block.kind in ("log", "prose") and line in block.text), None)
         if block is None:
             return cls.of_picture(report, line)
         start = post.body.find(line, block.start, block.end)

@@ -78,6 +78,12 @@ class Report:
         return list(dict.fromkeys(line[: cues.LOOK] for line in (*lines, *self.pictured_errors)))
 
     @cached_property
+    def messages(self) -> list[str]:
+        """Its error lines, or else those that were pasted among its sentences."""
+        lines = () if self.error_lines else self.description.text("prose", limit=6000).splitlines()
+        return self.error_lines or [line.strip()[: cues.LOOK] for line in lines if cues.is_error(line)]
+
+    @cached_property
     def pictured_errors(self) -> dict[str, Screenshot]:
         """The messages in its screenshots, each with the one that shows it."""
         shots = [(shot, shot.reading) for shot in self.screenshots if shot.reading and shot.reading.kind == "error"]
