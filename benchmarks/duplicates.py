@@ -81,11 +81,11 @@ def queue_row(run, unjudged):
         for (new, old), verdict in zip(unmarked, judged, strict=True)
         if verdict is None
     ]
-    is_listed = np.mean([run.listed.together(new, old) for _, new, old in surest])
+    shares = (np.mean([known.together(*pair) for _, *pair in surest]) for known in (run.listed, marked.grouping))
     return (
         run.tracker,
         f"{np.mean([chance >= ranker.LIKELY for chance, *_ in bests]):.1%}",
-        share(is_listed) if run.listed.all() else "",
+        " / ".join(map(share, shares)) if run.listed.all() else "",
         f"{judged.count(True)} of {len(judged) - judged.count(None)}",
     )
 
@@ -113,7 +113,7 @@ def main(data, stores, sheets):
     )
     unjudged = []
     table(
-        ("Tracker", "Issues with a likely match", "Surest 1%: listed", f"Surest {TOP} unmarked: real"),
+        ("Tracker", "Issues with a likely match", "Surest 1%: listed / marked", f"Surest {TOP} unmarked: real"),
         (queue_row(run, unjudged) for run in fused),
     )
     if sheets:

@@ -83,6 +83,17 @@ def test_reports_that_say_nothing_are_no_duplicates(backlog, imported, title, bo
     assert next(backlog.similar("501")).matches[0].tier == "weak"
 
 
+def test_a_list_that_a_tool_attaches_is_no_likeness(backlog, imported):
+    settings = (
+        "\n\n```\n" + "".join(f"trial_{letter}x:4410{at}\n" for at, letter in enumerate("abcdefghijklmn")) + "```"
+    )
+    records = [record | {"body": record["body"] + settings * (record["key"] % 9 == 0)} for record in tracker(90)]
+    bare = {"project": "acme/writer", "body": settings, "created": day(100)}
+    imported([*records, bare | {"key": 500, "title": "Ruler gone"}, bare | {"key": 501, "title": "Slow start"}])
+    assert next(backlog.similar("501")).matches[0].probability < 0.05
+    assert next(backlog.classify("501")).too_empty
+
+
 @pytest.mark.parametrize("pasted", ["```\n{}\n```", "It stopped.\n\nReason: {}"])
 def test_a_marked_catch_all_is_split_by_its_errors(backlog, imported, pasted):
     errors = ["SpoolError: no tray was found", "TypeError: cell is undefined", "QuotaError: upload over the limit"]

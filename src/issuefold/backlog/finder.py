@@ -114,8 +114,11 @@ class Finder:
         return query._replace(also=[at for at, is_claim in places if at is not None and (is_claim or at < query.among)])
 
     def candidates(self, queries: Sequence[Query], count: int = CANDIDATES) -> Iterator[Candidates]:
-        for batch in self._shelf.progress.batches("Matching", queries, 256):
-            yield from candidates(self.index, self._marks, batch, count)
+        batches = self._shelf.progress.batches("Matching", queries, 128)
+        for found in self._shelf.workers.on_threads(
+            lambda batch: list(candidates(self.index, self._marks, batch, count)), batches
+        ):
+            yield from found
 
     def ranked(self, queries: Sequence[Query], top: int) -> Iterator[list[Scored]]:
         for query, found in zip(queries, self.candidates(queries, max(top + 1, CANDIDATES)), strict=True):

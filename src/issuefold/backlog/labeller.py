@@ -141,4 +141,6 @@ class Labeller:
     @cached_property
     def _local_names(self) -> dict[str, str]:
         """What the project most often calls each kind."""
-        return {kind: name for name, _ in reversed(self.in_use.most_common()) if (kind := kind_named(name))}
+        # A label such as "*question" tells a bot to close the issue.
+        names = (name for name, _ in reversed(self.in_use.most_common()) if not name.startswith("*"))
+        return {kind: name for name in names if (kind := kind_named(name))}

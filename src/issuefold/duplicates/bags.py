@@ -34,7 +34,7 @@ def matrix(packed: Sequence[bytes]) -> Any:
     cells = np.frombuffer(b"".join(packed), "<u4")
     starts = np.zeros(len(packed) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, packed), np.int32, len(packed)) // 4, out=starts[1:])
-    numbers = (cells & ((1 << COUNT_BITS) - 1)).astype(np.float32)
+    numbers = (cells & ((1 << COUNT_BITS) - 1)).astype(np.uint16)
     return sparse.csr_array((numbers, (cells >> COUNT_BITS).view(np.int32), starts), (len(packed), _COLUMNS))
 
 
@@ -63,10 +63,9 @@ class Bags:
 
     def weighted(self, counts: Any) -> Any:
         """TF-IDF unit vectors."""
-        vectors = counts.copy()
-        vectors.data = (1 + np.log(counts.data)) * self.rarity(counts.indices)
-        vectors.data /= np.repeat(np.sqrt(row_sums(vectors, vectors.data**2)), np.diff(vectors.indptr))
-        return vectors
+        values = (1 + np.log(counts.data)) * self.rarity(counts.indices)
+        values /= np.repeat(np.sqrt(row_sums(counts, values**2)), np.diff(counts.indptr))
+        return type(counts)((values, counts.indices, counts.indptr), counts.shape)
 
     @cached_property
     def vectors(self) -> Any:

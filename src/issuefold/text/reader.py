@@ -21,6 +21,7 @@ _BY_SETTING: dict[Setting, Kind] = {
 _SIGNATURE_RULE = re.compile(r"^-- \r?$", re.M)
 _SIGNATURE_LINES = 8
 _SHORT_STEP = 200
+_ATTACHED_LINES = 12
 # In characters. Past these, prose is a dump, and the splitter's time can grow with the square of a paragraph.
 LONGEST_PARAGRAPH = 20_000
 MOST_PROSE = 200_000
@@ -52,7 +53,8 @@ def _mark(line: Line, boilerplate: frozenset[str]) -> _Marked:
     if line.setting in _BY_SETTING:
         return _Marked(line, _BY_SETTING[line.setting])
     if line.setting in ("code", "indented"):
-        return _Marked(line, _listing_kind(line))
+        kind = _listing_kind(line)
+        return _Marked(line, "template" if kind == "code" and _is_attached(text, boilerplate) else kind)
     is_learned = bool(boilerplate) and fingerprint(text) in boilerplate
     is_heading = (
         line.setting == "heading" and (text.count(" ") < 6 or text[-1] in "?:" or is_learned) and not cues.is_log(text)
@@ -67,6 +69,15 @@ def _mark(line: Line, boilerplate: frozenset[str]) -> _Marked:
     # Markdown folds an outcome written right under a list into its last item.
     is_step = kind == "prose" and line.is_numbered and not cues.OUTCOME.match(text)
     return _Marked(line, "steps" if is_step else kind)
+
+
+def _is_attached(listing: str, boilerplate: frozenset[str]) -> bool:
+    """Whether it is one that a reporting tool adds to everybody's report, such as a list of settings."""
+    lines = listing[:4000].split("\n", _ATTACHED_LINES)[:_ATTACHED_LINES]
+    is_uniform = (
+        len(lines) == _ATTACHED_LINES and bool(boilerplate) and not any(line.endswith((";", "{")) for line in lines)
+    )
+    return is_uniform and 3 * sum(fingerprint(line) in boilerplate for line in lines) >= 2 * len(lines)
 
 
 def _listing_kind(line: Line) -> Kind:

@@ -12,7 +12,7 @@ from issuefold.text.screenshot import Screenshot
 from issuefold.text.terms import terms
 
 # Raise it when the reader's output changes, so that stores derive their caches again.
-READER_REVISION = 1
+READER_REVISION = 2
 _MESSAGES_A_PICTURE = 2
 # With fewer different terms than this, a report says next to nothing.
 FEW_TERMS = 6
