@@ -4,7 +4,7 @@ import math
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
 
 _UNDATED_SECONDS_APART = 6 * 3600
+# Matching holds the interpreter's lock for part of its time, so more would only take memory.
+_MOST_THREADS = 4
 _MARKED_ODDS = 6.0
 _DENIED_ODDS = -30.0
 
@@ -115,10 +117,11 @@ class Finder:
 
     def candidates(self, queries: Sequence[Query], count: int = CANDIDATES) -> Iterator[Candidates]:
         batches = self._shelf.progress.batches("Matching", queries, 128)
-        for found in self._shelf.workers.on_threads(
-            lambda batch: list(candidates(self.index, self._marks, batch, count)), batches
-        ):
-            yield from found
+
+        def of_batch(batch: Sequence[Query]) -> list[Candidates]:
+            return list(candidates(self.index, self._marks, batch, count))
+
+        return chain.from_iterable(self._shelf.workers.on_threads(of_batch, batches, _MOST_THREADS))
 
     def ranked(self, queries: Sequence[Query], top: int) -> Iterator[list[Scored]]:
         for query, found in zip(queries, self.candidates(queries, max(top + 1, CANDIDATES)), strict=True):

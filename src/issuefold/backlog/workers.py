@@ -43,12 +43,14 @@ class Workers:
         """Encoding and OCR. Their libraries release the interpreter's lock, so threads use every core."""
         return self.on_cluster(work, jobs) if self.cluster else self.on_threads(work, jobs)
 
-    def on_threads(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    def on_threads(
+        self, work: Callable[[Job], Result], jobs: Iterable[Job], most: int | None = None
+    ) -> Generator[Result, None, None]:
         first = list(islice(jobs := iter(jobs), 2))
         if len(first) < 2:
             yield from map(work, first)
             return
-        with ThreadPoolExecutor(cores := _cores()) as executor:
+        with ThreadPoolExecutor(cores := min(_cores(), most or _cores())) as executor:
             yield from _in_order(executor.submit, work, chain(first, jobs), 2 * cores)
 
     def on_processes(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:

@@ -15,6 +15,8 @@ Positions = NDArray[np.intp]
 _COLUMNS = 1 << (32 - COUNT_BITS)
 # A small tracker says little of what is rare, so it is counted as part of a larger one.
 _UNSEEN_ISSUES = 50
+_COMMON = 1500
+_LIGHT = 0.15
 
 
 class Overlap(NamedTuple):
@@ -78,13 +80,19 @@ class Bags:
     def mass(self, rows: Any) -> Floats:
         return row_sums(rows, self.rarity(rows.indices) ** 2)
 
-    def cosines(self, queries: Any) -> Floats:
-        """A row for each query, a column for each document."""
-        asked = self.weighted(queries)
+    def cosines(self, queries: Any) -> Any:
+        """A sparse row for each query, a column for each document.
+
+        They are a little low: a common term that weighs little in the query is left out, as it would take most of the
+        time and change few ranks.
+        """
+        asked = self.weighted(queries.copy())
+        asked.data[(self._uses[asked.indices] > _COMMON) & (asked.data < _LIGHT)] = 0
+        asked.eliminate_zeros()
         if asked.shape[0] == 1:
             # For one question, turning the table round would take longer than reading it through.
-            return np.asarray(self.vectors @ asked.toarray()[0])[None]
-        return np.asarray((asked @ self._by_term).toarray(), np.float32)
+            return type(asked)((self.vectors @ asked.toarray()[0])[None])
+        return asked @ self._by_term
 
     @cached_property
     def _by_term(self) -> Any:

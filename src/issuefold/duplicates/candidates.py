@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from issuefold.duplicates import bags
 from issuefold.duplicates.bags import Floats, Positions
 from issuefold.duplicates.history import DAY, Marks, Times
-from issuefold.duplicates.index import Document, Index
+from issuefold.duplicates.index import WEIGHTS, Document, Index
 from issuefold.duplicates.profile import BAGS
 
 CANDIDATES = 120
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 10_000_000
 _MEANING_WEIGHT = 0.8
 _COMPARED_TO_RIVALS = ("words", "title", "letters", "phrases", "meaning", "retrieval")
 _CROWD = 10
@@ -53,15 +53,15 @@ def candidates(index: Index, marks: Marks, queries: Sequence[Query], count: int 
 def _of_batch(index: Index, marks: Marks, queries: Sequence[Query], count: int) -> Iterator[Candidates]:
     documents = [query.document for query in queries]
     asked = {name: bags.matrix([document.profile.bag(name) for document in documents]) for name in BAGS}
-    scores = {"retrieval": index.wording(asked)}
-    if index.has_vectors:
-        scores["meaning"] = index.meaning(documents)
-        scores["retrieval"] += _MEANING_WEIGHT * scores["meaning"]
-    found = [_nearest(index, marks, query, row, count) for query, row in zip(queries, scores["retrieval"], strict=True)]
+    rough, meaning = index.wording(asked), index.meaning(documents) if index.has_vectors else None
+    rough += 0 if meaning is None else _MEANING_WEIGHT * meaning
+    found = [_nearest(index, marks, query, row, count) for query, row in zip(queries, rough, strict=True)]
     sizes = [len(positions) for positions, _ in found]
     pairs = _Pairs(index, asked, np.repeat(np.arange(len(queries)), sizes), np.concatenate([at for at, _ in found]))
-    columns: Columns = {name: table[pairs.new, pairs.old] for name, table in scores.items()}
-    columns |= pairs.wording() | pairs.circumstances(queries, marks)
+    columns = ({} if meaning is None else {"meaning": meaning[pairs.new, pairs.old]}) | pairs.wording()
+    weights = WEIGHTS | {"meaning": _MEANING_WEIGHT}
+    retrieval = np.sum([weight * columns[name] for name, weight in weights.items() if name in columns], axis=0)
+    columns = {"retrieval": retrieval} | columns | pairs.circumstances(queries, marks)
     columns |= _look_alikes(columns)
     table = np.column_stack(list(columns.values())).astype(np.float32)
     for query, (positions, groups), end in zip(queries, found, np.cumsum(sizes), strict=True):
@@ -75,9 +75,9 @@ def _of_batch(index: Index, marks: Marks, queries: Sequence[Query], count: int) 
 def _nearest(index: Index, marks: Marks, query: Query, scores: Floats, count: int) -> tuple[Positions, list[list[int]]]:
     """The most alike, leaning to the recent and the open, and the groups that they were in."""
     among, filed = query.among, query.document.filed
-    days = (np.abs(filed - index.filed[:among]) / DAY).astype(np.float32)
-    leaning = scores[:among] - 0.03 * np.log1p(days) + np.float32(0.1) * (index.closed[:among] >= filed)
-    nearest = np.argpartition(-leaning, count)[:count] if among > count else np.arange(among)
+    days = np.abs((filed - index.filed[:among]).astype(np.float32)) / DAY
+    distance = 0.03 * np.log1p(days) - scores[:among] - np.float32(0.1) * (index.closed[:among] >= filed)
+    nearest = np.argpartition(distance, count)[:count] if among > count else np.arange(among)
     positions = np.union1d(nearest, np.array([*(at for at in query.mentions if at < among), *query.also], np.intp))
     positions = positions[positions != query.itself]
     return positions, marks.groups(positions, filed, query.itself)

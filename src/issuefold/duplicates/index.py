@@ -12,7 +12,7 @@ from issuefold.duplicates.bags import Bags, Floats
 from issuefold.duplicates.history import Events
 from issuefold.duplicates.profile import BAGS, Profile
 
-_WEIGHTS = {"words": 1.0, "title": 0.25, "phrases": 0.3, "signatures": 0.1}
+WEIGHTS = {"words": 1.0, "title": 0.25, "phrases": 0.3, "signatures": 0.1}
 _WHITENED_ON = 4000
 
 
@@ -44,8 +44,11 @@ class Index:
         self.has_vectors = any(document.vector is not None for document in documents[:1])
 
     def wording(self, asked: dict[str, Any]) -> Floats:
-        """How alike each query's words are to each document's."""
-        return np.asarray(sum(weight * self.bags[name].cosines(asked[name]) for name, weight in _WEIGHTS.items()))
+        """About how alike each query's words are to each document's."""
+        total = np.zeros((asked["words"].shape[0], len(self.filed)), np.float32)
+        for name, weight in WEIGHTS.items():
+            total += (self.bags[name].cosines(asked[name]) * np.float32(weight)).toarray()
+        return total
 
     def meaning(self, asking: Sequence[Document]) -> Floats:
         """The same by the encoder."""
@@ -53,7 +56,10 @@ class Index:
 
     @cached_property
     def _vectors(self) -> Floats:
-        return self._whitened(self.documents)
+        vectors = np.empty((len(self.documents), len(self._whitening[0])), np.float32)
+        for at in range(0, len(vectors), _WHITENED_ON):
+            vectors[at : at + _WHITENED_ON] = self._whitened(self.documents[at : at + _WHITENED_ON])
+        return vectors
 
     def _whitened(self, documents: Sequence[Document]) -> Floats:
         centre, axes = self._whitening
