@@ -20,6 +20,9 @@ inputs:
   since:
     description: Sync only the issues that changed since a date, or within a span such as 2y. By default, all.
     default: ""
+  train:
+    description: Set to true to learn the repository's own labels, such as its areas, after each sync.
+    default: "false"
 
 runs:
   using: composite
@@ -47,6 +50,7 @@ runs:
         ISSUEFOLD_LABEL: ${{ inputs.label }}
         ISSUEFOLD_COMMENT: ${{ inputs.comment }}
         ISSUEFOLD_SINCE: ${{ inputs.since }}
+        ISSUEFOLD_TRAIN: ${{ inputs.train }}
       run: |
         pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
         echo "::stop-commands::$pause"

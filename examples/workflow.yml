@@ -22,6 +22,8 @@ jobs:
     steps:
       - uses: OWNER/issuefold@COMMIT
         timeout-minutes: 300
+        with:
+          train: false
 
   answer:
     if: github.event_name == 'issues'

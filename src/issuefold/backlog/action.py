@@ -37,14 +37,27 @@ class _Event(msgspec.Struct):
     comment: object = None
 
 
-def sync(backlog: Backlog, repository: str, *, since: datetime | None = None, images: bool | None = None) -> Outcome:
+def sync(
+    backlog: Backlog, repository: str, *, since: datetime | None = None, train: bool = False, images: bool | None = None
+) -> Outcome:
     """The store that it leaves holds this repository alone, and is ready to search."""
     done = backlog.import_(repository, since=since, images=images)
+    summary = f"**Synced** {inert(repository)}: {done.added:,} added, {done.updated:,} updated.\n"
     if any_issue := next(backlog.issues(), None):
         # The jobs that use these caches cannot save them.
+        backlog.read_screenshots()
         next(backlog.similar(str(any_issue.ref), as_filed=True))
         next(backlog.classify(str(any_issue.ref)))
-    return _outcome(f"**Synced** {inert(repository)}: {done.added:,} added, {done.updated:,} updated.\n", done.problems)
+        summary += _learned(backlog) if train else ""
+    return _outcome(summary, done.problems)
+
+
+def _learned(backlog: Backlog) -> str:
+    try:
+        backlog.train(method="labels")
+    except IssuefoldError as error:
+        return f"\n**No labels were learned.** {inert(str(error))}\n"
+    return "\n**Learned** the repository's labels.\n"
 
 
 def on_event(

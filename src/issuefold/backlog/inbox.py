@@ -6,11 +6,13 @@ from msgspec.structs import asdict, replace
 
 from issuefold.backlog.results import Action, InboxItem, Label, Match, Member, member_fields
 from issuefold.backlog.survey import Lead, Survey
-from issuefold.backlog.wording import counted
+from issuefold.backlog.wording import counted, named
 from issuefold.classify import gaps
 from issuefold.duplicates.groups import canonical_first
 from issuefold.duplicates.outcomes import outcome, standing
 from issuefold.issue import Issue, Ref, filing_order
+
+_NO_MATCH = "no close match was found"
 
 
 def newest_first(rows: Mapping[Ref, InboxItem]) -> list[InboxItem]:
@@ -33,66 +35,82 @@ def rows(survey: Survey, refs: Sequence[Ref], leads: Mapping[Ref, list[Lead]]) -
         lead = next(iter(leads[issue.ref]), None)
         match = lead and survey.match(issue.ref, lead)
         if issue.ref in outages:
-            found[issue.ref] = _of_burst(label, match, *outages[issue.ref])
+            found[issue.ref] = _of_burst(survey, label, match, *outages[issue.ref])
         elif not decided.is_decided(issue.ref, (item := _item(survey, issue, label, lead, match)).action):
             found[issue.ref] = item
     return found
 
 
 def _bursts(survey: Survey, waiting: Mapping[Ref, None]) -> Iterator[tuple[Issue, list[Issue]]]:
-    """Each outage's canonical issue, and those of its other reports that wait."""
+    """Each outage's canonical issue, and its other reports that wait. A mark outweighs the likeness, either way."""
+    marked, issues = survey.marked, survey.shelf.issues
     for members in survey.finder.bursts():
-        canonical, *others = canonical_first(map(survey.shelf.issues.__getitem__, members), survey.marked.links)
-        if reports := [issue for issue in others if issue.ref in waiting]:
-            yield canonical, reports
+        canonical = canonical_first(map(issues.__getitem__, members), marked.links)[0]
+        unmarked = [ref for ref in members if not marked.original(ref)]
+        refs = {ref for ref in (*unmarked, *marked.grouping.of(canonical.ref)) if ref in waiting} - {canonical.ref}
+        if refs:
+            yield canonical, sorted(map(issues.__getitem__, refs), key=lambda one: filing_order(one.ref, one.created))
 
 
-def _of_burst(label: Label, match: Match | None, canonical: Issue, reports: list[Issue]) -> InboxItem:
-    whole = f"{counted(len(reports), 'report')} of one outage"
-    is_open = canonical.state == "open"
+def _of_burst(survey: Survey, label: Label, match: Match | None, canonical: Issue, reports: list[Issue]) -> InboxItem:
+    first, *others = reports
+    said = f"it and {len(others):,} more report" if others else "it reports"
+    end = survey.marked.original(canonical.ref)
+    original = survey.shelf.issues.get(end) if end else canonical
+    reason = f"{said} the same outage as {named(end or canonical.ref, first.ref)}"
+    action, reason = _for_duplicate(first, original, reason, is_sure=end is not None)
     return InboxItem(
         **asdict(label),
         match=match,
-        action="close as duplicate" if is_open else "read",
-        reason=f"{whole}, like {canonical.ref.short}" + ("" if is_open else f", which was {standing(canonical)}"),
-        original=Member(**member_fields(canonical)),
-        burst=[Member(**member_fields(issue)) for issue in reports[1:]],
+        action=action,
+        reason=reason,
+        original=Member(**member_fields(original)) if original else None,
+        burst=[Member(**member_fields(issue)) for issue in others],
     )
 
 
 def _item(survey: Survey, issue: Issue, label: Label, lead: Lead | None, match: Match | None) -> InboxItem:
     marked = survey.marked
-    item = InboxItem(**asdict(label), match=match, action="read", reason="no close match was found")
+    item = InboxItem(**asdict(label), match=match, action="read", reason=_NO_MATCH)
     stated = marked.original(issue.ref)
     end = stated or (lead and (marked.original(lead.ref) or lead.ref))
     original = survey.shelf.issues.get(end) if end else None
     item.original = Member(**member_fields(original)) if original else None
     is_unlabelled = not (issue.labels or issue.type or survey.labeller.has_names)
+    duplicates = len(marked.grouping.of(issue.ref)) - 1
+    # Its duplicates may say what it lacks, and a maintainer who has answered has asked already.
+    may_ask = not (duplicates or any(comment.role == "maintainer" for comment in issue.comments))
     if stated:
-        item.action, item.reason = _for_duplicate(
-            issue, original, f"it is marked as a duplicate of {_named(stated, issue)}", is_sure=True
-        )
+        reason = f"it is marked as a duplicate of {named(stated, issue.ref)}"
+        item.action, item.reason = _for_duplicate(issue, original, reason, is_sure=True)
     elif end and lead and lead.is_likely:
         claim = next((line for line in match.evidence[:1] if line.endswith("duplicate")), None) if match else None
         reason = f"{claim} of {lead.ref.short}" if claim else f"it likely repeats {lead.ref.short}"
-        reason += "" if end == lead.ref else f", a duplicate of {_named(end, issue)}"
+        reason += "" if end == lead.ref else f", a duplicate of {named(end, issue.ref)}"
         item.action, item.reason = _for_duplicate(issue, original, reason, is_sure=False)
-    elif label.too_empty or len(label.missing) > 1:
+    elif may_ask and (label.too_empty or len(label.missing) > 1):
         item.action, item.reply = "ask", gaps.reply(label.missing, is_empty=label.too_empty)
         item.reason = "it says too little to act on" if label.too_empty else f"it gives no {' or '.join(label.missing)}"
     elif label.labels:
-        item.action, item.reason = "label", f"it reads like {' and '.join(one.name for one in label.labels)}"
+        item.action, item.reason = "label", f"it fits {' and '.join(f'the label “{one.name}”' for one in label.labels)}"
     elif label.confident and is_unlabelled and not marked.decided.judged(issue.ref, label.label):
         item.action, item.reason = "label", f"it has no label and reads like a {label.label}"
-    elif lead:
-        item.reason = f"it may be related to {lead.ref.short}"
+    elif issue.ref in marked.links:
+        item.reason = "it is marked as a duplicate, but of no original"
+    elif duplicates:
+        item.reason = f"it has {counted(duplicates, 'marked duplicate')}"
+    if lead and not (stated or lead.is_likely):
+        hint = f"it may be related to {named(original.ref if original else lead.ref, issue.ref)}"
+        hint += f", which was {standing(original)}" if original and original.state == "closed" else ""
+        item.reason = hint if item.reason == _NO_MATCH else f"{item.reason}; {hint}"
     return item
 
 
 def _for_duplicate(issue: Issue, original: Issue | None, reason: str, *, is_sure: bool) -> tuple[Action, str]:
     """Closing against an issue that was dropped would bury both, unless a person has said so."""
+    if_sure: Action = "close as duplicate" if is_sure else "read"
     if original is None:
-        return "close as duplicate" if is_sure else "read", f"{reason}, which is not in the store"
+        return if_sure, f"{reason}, which is not in the store"
     match outcome(original, is_duplicate=False):
         case "open":
             return "close as duplicate", reason
@@ -102,9 +120,9 @@ def _for_duplicate(issue: Issue, original: Issue | None, reason: str, *, is_sure
             return "check for regression", f"{reason}, which was {standing(original)}"
         case "stale":
             return "read", f"{reason}, which went stale, so this one may take its place"
+        case "declined":
+            return if_sure, f"{reason}, which was declined"
+        case "duplicate":
+            return if_sure, f"{reason}, which is itself a duplicate"
         case _:
-            return "close as duplicate" if is_sure else "read", f"{reason}, which was {standing(original)}"
-
-
-def _named(other: Ref, issue: Issue) -> str:
-    return other.short if other.scope == issue.ref.scope else str(other)
+            return if_sure, f"{reason}, which was {standing(original)}"

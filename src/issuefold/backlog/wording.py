@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from issuefold.backlog.results import Brief, Group, Member
 from issuefold.backlog.review.results import Decided
+from issuefold.duplicates.outcomes import Outcome
 from issuefold.issue import Ref
 from issuefold.store.decisions import Decision
 from issuefold.summarize.brief import Quote
@@ -13,6 +14,7 @@ from issuefold.summarize.brief import Quote
 _WEB_ADDRESS = re.compile(r"https?://[^\s<>\"\\\x00-\x1f\x7f-\x9f]+", re.I)
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OTHERS_NAMED = 3
+_OUTCOMES = {"stale": "closed as stale", "duplicate": "itself a duplicate"}
 _VERDICTS = {
     "duplicate": "{issue} is a duplicate of {other}",
     "not-duplicate": "{issue} is not a duplicate of {other}",
@@ -47,6 +49,18 @@ def cited(source: Member | Quote | Brief, brief: Brief | None = None) -> str:
 def facts(brief: Brief) -> str:
     reporters = [counted(brief.reporters, "reporter")] if any(member.author for member in brief.members) else []
     return " · ".join((brief.kind, counted(len(brief.members), "report"), *reporters))
+
+
+def fate(outcome: Outcome) -> str:
+    return _OUTCOMES.get(outcome, outcome)
+
+
+def parts(brief: Brief) -> Iterator[tuple[Quote, list[Member]]]:
+    """Each error of a catch-all, with the reports that show it."""
+    members = {member.ref: member for member in brief.members}
+    for section in brief.sections if brief.parts else ():
+        if section.role == "error":
+            yield from ((quote, [members[ref] for ref in (quote.ref, *quote.also)]) for quote in section.quotes)
 
 
 def group_counts(groups: list[Group]) -> str:

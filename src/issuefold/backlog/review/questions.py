@@ -10,8 +10,8 @@ from issuefold.backlog.review.standing import Standing
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Ref
 
-# "duplicate" takes a match that the inbox did not dare to call one.
-Answer = Literal["accept", "reject", "duplicate"]
+# The last two take a match that the inbox did not dare to call so.
+Answer = Literal["accept", "reject", "duplicate", "regression"]
 
 
 class Row(NamedTuple):
@@ -41,14 +41,16 @@ class Question(NamedTuple):
 def question(row: Row, standing: Standing) -> Question | None:
     """None once people have decided all that the row asks."""
     item, ref = row.item, row.ref
-    other = standing.links.original(ref) or (row.other and (standing.links.original(row.other) or row.other))
+    suggested = row.other and (standing.links.original(row.other) or row.other)
+    # A burst goes by its own original, though its first report was decided otherwise.
+    other = (row.burst and suggested) or standing.links.original(ref) or suggested
     if row.burst:
-        other = other if other and item.action == "close as duplicate" else ref
-        if reports := [one for one in (ref, *row.burst) if _is_undecided(one, other, standing)]:
-            return Question(row, "burst", other, reports, {})
+        # Where the original cannot take them, the first report does, and is then asked about by itself.
+        head = other if other and item.action == "close as duplicate" else ref
+        if reports := [one for one in (ref, *row.burst) if _is_undecided(one, head, standing)]:
+            return Question(row, "burst", head, reports, {})
         if item.action == "close as duplicate":
             return None
-        other = None
     if standing.is_decided(ref, item.action):
         return None
     if other and (other == ref or standing.denies(ref, other)):
@@ -80,9 +82,9 @@ def choices(
 ) -> list[Choice]:
     """`unticked` are the refs of a burst's exceptions, or the labels to refuse. `canonical` is a ref."""
     ref, other, form = asked.row.ref, asked.other, asked.form
-    if answer == "duplicate" or form in ("duplicate", "burst"):
-        if other is None:
-            raise IssuefoldError(f"No issue is suggested as the original of {ref}.")
+    if other is None and answer in ("duplicate", "regression"):
+        raise IssuefoldError(f"No issue is suggested as the original of {ref}.")
+    if answer != "regression" and (answer == "duplicate" or form in ("duplicate", "burst")):
         kept = [] if answer == "reject" else [one for one in asked.reports if str(one) not in unticked]
         made = [Choice("duplicate" if one in kept else "not-duplicate", one, other) for one in asked.reports]
         return made + [Choice("canonical", one) for one in kept if str(one) == canonical]
@@ -91,7 +93,7 @@ def choices(
             return [Choice("not-label", ref, label=name) for name in asked.labels]
         return [Choice("not-duplicate", ref, other) if other and form != "ask" else Choice("dismiss", ref)]
     made = [Choice("not-label" if name in unticked else "label", ref, label=name) for name in asked.labels]
-    if form == "regression":
+    if "regression" in (form, answer):
         made.append(Choice("regression", ref, other))
     elif form == "ask":
         made.append(Choice("ask", ref, note=(asked.row.item.reply if reply is None else reply) or None))

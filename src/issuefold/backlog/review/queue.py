@@ -1,6 +1,6 @@
 """The inbox as a queue, surest first, from which decided rows drop out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import get_args
 
 from issuefold.backlog.results import Action, InboxItem, Member
@@ -13,29 +13,29 @@ from issuefold.store.issues import Issues
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
-def rows_of(items: Iterable[InboxItem], issues: Issues) -> list[Row]:
-    """By action, so that like tasks come together, and the surest first within each."""
+def rows_of(items: Iterable[InboxItem], issues: Issues, marked: Container[Ref]) -> list[Row]:
+    """By action, so that like tasks come together. Within each: bursts, then the `marked`, then the surest."""
 
     def stored(member: Member | None) -> Ref | None:
         return next((ref for ref in issues.with_key(member.key) if str(ref) == member.ref), None) if member else None
 
     rows = []
-    for item in sorted(items, key=lambda item: (ACTIONS.index(item.action), -sureness(item))):
+    for item in items:
         if ref := stored(item):
             burst = [one for member in item.burst if (one := stored(member))]
             other = item.original if item.action == "close as duplicate" else item.original or item.match
             rows.append(Row(item, ref, stored(other), burst))
-    return rows
+    return sorted(
+        rows,
+        key=lambda row: (ACTIONS.index(row.item.action), -len(row.burst), row.ref not in marked, -_sureness(row.item)),
+    )
 
 
-def sureness(item: InboxItem) -> float:
+def _sureness(item: InboxItem) -> float:
     if item.action == "label":
         return max((label.probability for label in item.labels), default=item.probability)
     if item.action == "ask":
         return item.probability
-    if item.action == "close as duplicate" and not (item.match and item.match.tier == "likely"):
-        # Someone said so on the tracker.
-        return 1
     return item.match.probability if item.match else 0
 
 

@@ -48,7 +48,8 @@ class Reading(Backlog):
         return Marked(shelf).tracker, History(shelf, scopes), scopes
 
     def rows(self) -> list[Row]:
-        return rows_of(self.inbox("all"), self._shelf().issues)
+        shelf = self._shelf()
+        return rows_of(self.inbox("all"), shelf.issues, Marked(shelf).links)
 
     def search(self, words: str, top: int) -> Similar:
         with self._lock:

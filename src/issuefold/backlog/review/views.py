@@ -10,11 +10,12 @@ from issuefold.backlog.review.links import Links
 from issuefold.backlog.review.questions import Question
 from issuefold.backlog.review.results import Decided
 from issuefold.backlog.shelf import Shelf
-from issuefold.duplicates.outcomes import standing
+from issuefold.duplicates.outcomes import is_fixed, standing
 from issuefold.issue import DuplicateLink, Ref, Role
 from issuefold.text.report import Post, Report
 
 _LATEST_COMMENTS = 3
+_OPENING_CHARACTERS = 200
 
 
 class Place(NamedTuple):
@@ -53,19 +54,29 @@ class ShownIssue(NamedTuple):
     pictures: list[ShownPicture]
 
 
+class BurstReport(NamedTuple):
+    """Titles alone seldom tell the exceptions, so it has the `opening` of its text."""
+
+    member: Member
+    opening: str
+    is_marked: bool
+
+
 class Card(NamedTuple):
     """A question with its issues. `other` is absent where the store lacks it, and `group` counts its reports.
 
     `match` is the row's, if it speaks of that group; `mark` is the tracker's word that they are duplicates.
+    `is_fixed` speaks of `other`.
     """
 
     asked: Question
     report: ShownIssue
     other: ShownIssue | None
     group: int
-    burst: list[Member]
+    burst: list[BurstReport]
     match: Match | None
     mark: DuplicateLink | None
+    is_fixed: bool
 
 
 class QueueView(NamedTuple):
@@ -121,21 +132,28 @@ def shown(
 def card(shelf: Shelf, asked: Question, links: Links) -> Card:
     item, other = asked.row.item, asked.other
     group = links.group(other) if other else []
-    match = item.match if item.match and item.match.ref in map(str, group) else None
+    is_stored = other is not None and other in shelf.issues
+    is_pair = is_stored and asked.form != "burst"
+    match = item.match if is_pair and item.match and item.match.ref in map(str, group) else None
     evidence = Evidence(match.evidence if match else ())
-    known = {member.ref: member for member in (item, *item.burst)}
-    burst = [known[str(ref)] for ref in asked.reports if asked.form == "burst"]
-    # Someone may have asked or answered already.
+    mark = next((link for link in links.of.get(asked.row.ref, ()) if link.target), None)
+    # Someone may have asked, answered or marked it already.
     comments = 0 if asked.form in ("duplicate", "burst") else _LATEST_COMMENTS
     return Card(
         asked,
-        shown(shelf, asked.row.ref, evidence, comments=comments),
-        shown(shelf, other, evidence, comments=comments) if other and other in shelf.issues else None,
+        shown(shelf, asked.row.ref, evidence, comments=_LATEST_COMMENTS if mark else comments),
+        shown(shelf, other, evidence, comments=comments) if other and is_stored else None,
         len(group),
-        burst,
+        [_of_burst(shelf.report(ref), links) for ref in asked.reports if asked.form == "burst" and ref in shelf.issues],
         match,
-        next((link for link in links.of.get(asked.row.ref, ()) if link.target), None),
+        mark if asked.form != "burst" else None,
+        bool(other and is_stored and is_fixed(shelf.issues[other])),
     )
+
+
+def _of_burst(report: Report, links: Links) -> BurstReport:
+    opening = report.description.text("prose", "steps", "log", limit=_OPENING_CHARACTERS)
+    return BurstReport(Member(**member_fields(report.issue)), opening, report.issue.ref in links.of)
 
 
 def _part(post: Post) -> str:

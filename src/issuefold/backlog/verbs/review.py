@@ -46,7 +46,7 @@ class ReviewVerbs(OpenStore):
         issues, ledger = self._filled_shelf().issues, self._ledger()
         refs = dict.fromkeys(find(issues, key) for key in keys)
         with self._db.never_waiting():
-            queue = Queue(rows_of(cast(TriageVerbs, self).inbox("all"), issues), ledger)
+            queue = Queue(rows_of(cast(TriageVerbs, self).inbox("all"), issues, ledger.standing.links.of), ledger)
         made: list[Choice] = []
         for ref in refs:
             asked = queue.question(str(ref))

@@ -76,8 +76,11 @@ class WriteVerbs(OpenStore):
         from issuefold.backlog.writeback.answering import Answer
         from issuefold.backlog.writeback.sender import opened
 
+        shelf = self._filled_shelf()
+        marked, ref = Marked(shelf), find(shelf.issues, kind.ref)
+        burst = next((refs for refs in self._finder(shelf, marked, ref.scope).bursts() if ref in refs), [])
         with opened(self._db, self._progress, writes=label or comment) as sender:
-            return Answer(self._filled_shelf(), sender, kind, matches, is_new=is_new).give(label=label, comment=comment)
+            return Answer(shelf, marked, sender, kind, matches, burst, is_new=is_new).give(label=label, comment=comment)
 
     def _refs(self, keys: Sequence[str]) -> list[Ref]:
         return [find(self._shelf().issues, key) for key in keys]

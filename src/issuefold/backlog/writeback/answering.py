@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from issuefold.backlog import markdown
+from issuefold.backlog import markdown, wording
 from issuefold.backlog.keys import find
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.results import Label, Match, member_fields
@@ -13,17 +13,34 @@ from issuefold.backlog.writeback import checks, comments
 from issuefold.backlog.writeback.remote import Objection
 from issuefold.backlog.writeback.results import Answered, Change
 from issuefold.backlog.writeback.sender import Send, Sender
-from issuefold.duplicates.outcomes import is_fixed, standing
+from issuefold.classify import gaps
+from issuefold.duplicates.groups import canonical_first
+from issuefold.duplicates.outcomes import outcome, standing
 from issuefold.issue import Issue, Ref
 from issuefold.store.writes import WRITES_A_RUN, Write
 
 _DUPLICATES_NAMED = 3
+# "Likely" begins at an even chance, which is too little to tell a reporter.
+_SURE = 0.8
 
 
 class Answer:
-    def __init__(self, shelf: Shelf, sender: Sender, kind: Label, matches: Sequence[Match], *, is_new: bool) -> None:
+    """`burst` holds the reports of the outage that the issue belongs to, if there is one."""
+
+    def __init__(
+        self,
+        shelf: Shelf,
+        marked: Marked,
+        sender: Sender,
+        kind: Label,
+        matches: Sequence[Match],
+        burst: Sequence[Ref],
+        *,
+        is_new: bool,
+    ) -> None:
         self._issues = shelf.issues
-        self._marked = Marked(shelf)
+        self._marked = marked
+        self._burst = [issue for ref in burst if not (issue := shelf.issues[ref]).private]
         self._sender = sender
         self._is_new = is_new
         self._issue = shelf.issues[find(shelf.issues, kind.ref)]
@@ -33,12 +50,13 @@ class Answer:
         if ref in (refused := decided.labels(accepted=False)) and checks.spelled(kind.label, list(refused[ref])):
             self._kind = replace(self._kind, confident=False, labels=[])
         self._duplicates = self._originals(matches)
+        self._sure = [other for other, match in self._duplicates.items() if match.probability >= _SURE]
 
     def give(self, *, label: bool, comment: bool) -> Answered:
         ref, writes = self._issue.ref, []
         if label and self._is_new and not self._is_settled:
             writes += [Write("label", ref, label=suggestion.name) for suggestion in self._kind.labels]
-        if comment and not self._is_settled and (self._duplicates or not self._is_new):
+        if comment and not self._is_settled and (self._sure or not self._is_new):
             writes.append(Write("notice", ref))
         self._sender.run(writes, self._check, WRITES_A_RUN)
         # The usual case after an edit: there was no comment, and there is to be none.
@@ -57,7 +75,8 @@ class Answer:
             may_show = all(one.ref.scope == ref.scope and not one.private for one in (original, self._issues[like]))
             if is_news and may_show and len(found) < _DUPLICATES_NAMED:
                 through = [f"like its duplicate {like.short}"] if like != original.ref else []
-                shown = replace(match, **member_fields(original), evidence=through + match.evidence)
+                fate = outcome(original, is_duplicate=False)
+                shown = replace(match, **member_fields(original), evidence=through + match.evidence, outcome=fate)
                 found.setdefault(original.ref, shown)
         return found
 
@@ -81,16 +100,19 @@ class Answer:
         return checks.comment(write, issue, remote)
 
     def _as_they_are(self) -> Iterator[Issue]:
-        for ref in self._duplicates:
+        for ref in self._sure:
             try:
                 yield self._sender.remote.read(ref).issue
             except Objection:
                 continue
 
     def _line(self, original: Issue) -> str:
-        was_over = original.closed and self._issue.created and original.closed < self._issue.created
-        doubt = "; this may be a regression" if is_fixed(original) and was_over else ""
-        return f"{_titled(original)} ({markdown.inert(standing(comments.fit_to_show(original)) + doubt)})"
+        fate, said = outcome(original, is_duplicate=False), standing(comments.fit_to_show(original))
+        if fate in ("declined", "stale", "duplicate"):
+            said = wording.fate(fate)
+        elif fate == "fixed" and original.closed and self._issue.created and original.closed < self._issue.created:
+            said += "; this may be a regression"
+        return f"{_titled(original)} ({markdown.inert(said)})"
 
     def _summary(self, changes: list[Change]) -> Iterator[str]:
         kind = self._kind
@@ -100,10 +122,14 @@ class Answer:
             yield f"**Labels that fit**: {markdown.inert(', '.join(suggestion.name for suggestion in kind.labels))}"
         if kind.too_empty or (kind.confident and kind.missing):
             yield f"**Missing**: {'a description' if kind.too_empty else markdown.inert(', '.join(kind.missing))}"
+            yield f"A draft reply:\n\n```text\n{gaps.reply(kind.missing, is_empty=kind.too_empty)}\n```"
+        if self._burst:
+            first = canonical_first(self._burst, self._marked.links)[0]
+            yield f"**Burst**: one of {len(self._burst):,} reports of the same outage, led by {self._line(first)}"
         yield "**Likely duplicates**" + ("" if self._duplicates else ": none found")
         if self._duplicates:
             yield "\n".join(
-                f"- {self._line(self._issues[ref])}"
+                f"- {self._line(self._issues[ref])}, {match.probability:.0%}"
                 + "".join(f"\n  - {markdown.inert(clue)}" for clue in match.evidence)
                 for ref, match in self._duplicates.items()
             )

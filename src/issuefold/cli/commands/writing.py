@@ -82,6 +82,7 @@ def action(
     since: Annotated[
         str | None, Option(metavar="DATE|SPAN", envvar="ISSUEFOLD_SINCE", help="Sync only what changed since then.")
     ] = None,
+    train: Annotated[bool, Option("--train", envvar="ISSUEFOLD_TRAIN", help="Learn the labels after a sync.")] = False,
     db: Db = DEFAULT_PATH,
     encoder: Encoder = None,
     json: Json = False,
@@ -102,7 +103,7 @@ def action(
                 run.backlog, repository, Path(payload), decisions=decisions, label=label, comment=comment
             )
         else:
-            done = jobs.sync(run.backlog, repository, since=start)
+            done = jobs.sync(run.backlog, repository, since=start, train=train)
     if page:
         with Path(page).open("a", encoding="utf-8") as file:
             file.write(done.summary)
