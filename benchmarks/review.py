@@ -17,6 +17,7 @@ import httpx2
 
 from issuefold.backlog import Backlog
 from issuefold.backlog.review.desk import Desk
+from issuefold.text.encoder import DEFAULT_ENCODER
 from issuefold.web.server import Server
 
 DEMO = Path(__file__).parents[1] / "examples" / "demo"
@@ -54,8 +55,8 @@ def over_http(url):
 
 
 def measure(store, encoder, rounds):
-    """Milliseconds for each decision with its next pair, and with that pair's brief too."""
-    pairs, briefs = [], []
+    """Milliseconds for each decision with its next pair, on the clock and the CPU, and with that pair's brief too."""
+    pairs, work, briefs = [], [], []
     with served(store, encoder) as (desk, url):
         show, accept, brief = over_http(url)
         show()
@@ -66,21 +67,23 @@ def measure(store, encoder, rounds):
                 desk.take_back()
                 show()
                 brief()
-            start = time.perf_counter()
+            start, used = time.perf_counter(), time.process_time()
             accept()
             pairs.append(1000 * (time.perf_counter() - start))
+            work.append(1000 * (time.process_time() - used))
             brief()
             briefs.append(1000 * (time.perf_counter() - start))
-    return pairs, briefs
+    return pairs, work, briefs
 
 
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("stores", nargs="*", type=Path)
-    parser.add_argument("--encoder", default="none")
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
-    print("| Store | Issues | Decision and next pair | 95th percentile | With its brief |\n|---|---|---|---|---|")
+    print("| Store | Issues | Decision and next pair | Its CPU time | With its brief | 95th percentile, without |")
+    print("|---" * 6 + "|")
     for source in (DEMO, *options.stores):
         with tempfile.TemporaryDirectory() as folder:
             store = Path(folder, "issues.db")
@@ -90,9 +93,9 @@ def main():
                 if source == DEMO:
                     backlog.import_(DEMO)
                 issues = sum(1 for _ in backlog.issues())
-            pairs, briefs = measure(store, options.encoder, options.rounds)
-        times = statistics.median(pairs), statistics.quantiles(pairs, n=20)[-1], statistics.median(briefs)
-        print(f"| {source.stem} | {issues:,} | {' | '.join(f'{ms:.0f} ms' for ms in times)} |")
+            pairs, work, briefs = measure(store, options.encoder, options.rounds)
+        times = *map(statistics.median, (pairs, work, briefs)), statistics.quantiles(pairs, n=20)[-1]
+        print(f"| {source.stem} | {issues:,} | {' | '.join(f'{ms:.1f} ms' for ms in times)} |")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,15 @@
-"""A real browser, and the review page on a real port."""
+"""A real browser, the review page on a real port, and the demo to show on it."""
 
 import shutil
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
+from functools import cache
 from threading import Thread
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from issuefold.backlog import Backlog
 from issuefold.backlog.review.desk import Desk
 from issuefold.web.server import Server
 
@@ -18,6 +21,27 @@ def browser(needs):
         needs("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@cache
+def _read(demo, store):
+    with Backlog(store, encoder=None) as backlog:
+        backlog.import_(demo)
+        backlog.triage()
+    return store
+
+
+@pytest.fixture(scope="module")
+def put_demo(demo, tmp_path_factory):
+    """Fills a store with the demo. Its screenshots are read once for all the tests."""
+    ready = _read(demo, tmp_path_factory.getbasetemp() / "demo.db")
+
+    def put(store):
+        with closing(sqlite3.connect(ready)) as source, closing(sqlite3.connect(store)) as copy:
+            source.backup(copy)
+        return store
+
+    return put
 
 
 @contextmanager

@@ -13,7 +13,9 @@ import jsonschema
 import pytest
 import yaml
 from fake_github import TOKEN, rest_comment, rest_issue
+from invented import BODY, TITLE, burst
 from local_server import Reply
+from msgspec.structs import replace
 from writable_github import writable
 
 from issuefold.backlog import Backlog, IssuefoldError, action
@@ -22,14 +24,6 @@ from issuefold.backlog.results import Suggestion
 ROOT = Path(__file__).parents[1]
 WEBHOOKS = ROOT / ".ci/tools/node_modules/@octokit/openapi-webhooks/generated/api.github.com.json"
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
-TITLE = "Export to PDF crashes on the last page"
-BODY = """Writer crashes when I export a document whose last page holds only a table. It should save the PDF.
-
-```
-RangeError: page index 7 out of bounds
-    at Paginator.count (paginator.js:212)
-```
-"""
 BOTH = {"label": True, "comment": True}
 
 
@@ -145,7 +139,33 @@ def test_it_is_silent_when_unsure(github, answered):
     summary, _ = answered(github.add_issue("Hmm"), **BOTH)
     assert "**Kind**: unsure" in summary
     assert "**Likely duplicates**: none found" in summary
+    assert "- what you did, what you expected" in summary
     assert github.writes == []
+
+
+def test_a_match_that_is_likely_but_not_sure_stays_in_the_summary(github, backlog, repeat):
+    backlog.import_("acme/writer", images=False)
+    key = str(repeat["number"])
+    match = replace(next(backlog.similar(key)).matches[0], probability=0.6)
+    assert f"{TITLE} (open), 60%" in backlog.respond(next(backlog.classify(key)), [match], comment=True).summary
+    assert github.writes == []
+
+
+def test_it_says_that_a_match_was_declined_and_that_an_issue_is_one_of_a_burst(github, answered, repeat):
+    github.close(github.issue(1), reason="NOT_PLANNED")
+    assert f"{TITLE} (declined)" in answered(repeat).summary
+    github.skip_past_now()
+    first, *_, last = [github.add_issue(one["title"], one["body"], author=one["author"]) for one in burst()]
+    assert f"**Burst**: one of 12 reports of the same outage, led by [`#{first['number']}`]" in answered(last).summary
+
+
+def test_the_sync_learns_the_labels_if_asked_and_says_when_there_are_too_few(github, backlog):
+    assert "**Learned**" in action.sync(backlog, "acme/writer", train=True, images=False).summary
+    github.add_repository("acme/new")
+    github.add_issue("First", repository="acme/new")
+    with Backlog(None, encoder=None) as other:
+        summary, problems = action.sync(other, "acme/new", train=True, images=False)
+    assert ("No labels were learned" in summary, problems) == (True, [])
 
 
 def test_it_names_the_original_and_says_that_it_was_fixed(github, answered):

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+from invented import TRACE
 from local_server import HANG_UP, Reply
 from writable_github import is_write
 from write_fixtures import PROBLEM, WORKAROUND, decided, github, picture_of, synced, told
@@ -47,7 +48,8 @@ def test_it_labels_closes_and_briefs_once(github, decided):
 
 
 def test_suggestions_and_the_trackers_own_groups_are_left_alone(github, backlog):
-    github.add_issue(github.issue(1)["title"], PROBLEM, author="sam")
+    github.edit(github.issue(1), body=f"{PROBLEM}\n\n{TRACE}")
+    github.add_issue(github.issue(1)["title"], github.issue(1)["body"], author="sam")
     github.close(github.issue(3), duplicate_of=github.issue(1))
     backlog.import_("acme/writer", images=False)
     assert [match.key for match in backlog.triage().groups[0].suggested] == ["5"]

@@ -6,26 +6,33 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
 import pytest
-from browsing import browser, serving  # noqa: F401
+from browsing import browser, put_demo, serving  # noqa: F401
+from invented import burst, catch_all, closed, repeat
 from playwright.sync_api import expect
 
 from issuefold.backlog.markdown import as_markdown
+from issuefold.backlog.review import stock
 from issuefold.backlog.review.stock import Reading
+from issuefold.duplicates import ranker
 
 expect.set_options(timeout=30_000)
+DEMO = "the demo"
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 
 
 @pytest.fixture
-def opened(browser, backlog, tmp_path):  # noqa: F811
+def opened(browser, put_demo, backlog, tmp_path):  # noqa: F811
     """Serves a source, and checks afterwards that the page asked no other server and threw nothing."""
     noise = []
     with ExitStack() as stack:
 
         def show(source, path="", **options):
-            if source:
+            if source == DEMO:
+                put_demo(tmp_path / "issues.db")
+            elif source:
                 backlog.import_(source)
             url = stack.enter_context(serving(tmp_path / "issues.db", **options))
-            context = browser.new_context(base_url=url, permissions=["clipboard-read", "clipboard-write"])
+            context = browser.new_context(base_url=url, permissions=CLIPBOARD, reduced_motion="reduce")
             page = stack.enter_context(context).new_page()
             page.on("request", lambda request: request.url.startswith(url) or noise.append(request.url))
             page.on("console", lambda said: "Failed to load" in said.text or noise.append(said.text))
@@ -39,7 +46,7 @@ def opened(browser, backlog, tmp_path):  # noqa: F811
 
 def press(page, key):
     page.keyboard.press(key)
-    expect(page.locator("body[aria-busy]")).to_have_count(0)
+    page.evaluate("async () => { while (document.body.ariaBusy) await new Promise((go) => setTimeout(go, 5)); }")
 
 
 def standing(backlog):
@@ -54,8 +61,8 @@ def clipboard(page):
     return page.evaluate("navigator.clipboard.readText()").replace("\r\n", "\n")
 
 
-def test_a_pair_shows_its_evidence_and_its_brief_and_keys_decide(opened, backlog, demo):
-    page = opened(demo, "?key=371")
+def test_a_pair_shows_its_evidence_and_its_brief_and_keys_decide(opened, backlog):
+    page = opened(DEMO, "?key=371")
     question = page.locator("#card h1")
     expect(question).to_have_text("Is #371 a duplicate of #271?")
     for side in page.locator(".side").all():
@@ -84,8 +91,33 @@ def test_a_pair_shows_its_evidence_and_its_brief_and_keys_decide(opened, backlog
     assert {said.by for said in backlog.decisions()} == {"kim"}
 
 
-def test_the_whole_inbox_can_be_cleared_with_one_key(opened, backlog, demo):
-    page = opened(demo)
+def test_a_burst_comes_first_and_is_accepted_at_once_but_for_the_unticked(opened, backlog, saved):
+    page = opened(saved([*burst(), *catch_all()]))
+    expect(page.locator("#card h1")).to_have_text("Close 11 reports of one burst against #101?")
+    page.get_by_label("#102 belongs").uncheck()
+    expect(page.locator("#together h2")).to_contain_text("11 reports")
+    press(page, "a")
+    assert keys(backlog, "101") == [str(key) for key in (101, *range(103, 113))]
+    assert "#102 is not a duplicate of #101" in standing(backlog)
+    expect(page.locator(".burst")).to_have_count(0)
+    press(page, "u")
+    expect(page.locator(".burst li")).to_have_count(11)
+    assert standing(backlog) == []
+    page.goto("/group?key=61")
+    page.locator(".parts summary", has_text="PermissionError").click()
+    expect(page.locator(".parts li:visible .key")).to_have_text(["#63", "#64"])
+
+
+def test_a_fixed_match_can_be_called_a_regression_where_the_inbox_did_not_dare(opened, backlog, saved, monkeypatch):
+    monkeypatch.setattr(ranker, "LIKELY", 2)
+    page = opened(saved([*catch_all(), closed(resolution="fixed", fixed_in=["4.1"]), repeat()]), "?key=90")
+    expect(page.locator(".reason")).to_contain_text("may be related to #80, which was fixed in 4.1")
+    press(page, "g")
+    assert "#90 is a regression of #80" in standing(backlog)
+
+
+def test_the_whole_inbox_can_be_cleared_with_one_key(opened, backlog):
+    page = opened(DEMO)
     for _ in range(60):
         if page.locator("#card").count():
             press(page, "a")
@@ -93,8 +125,8 @@ def test_the_whole_inbox_can_be_cleared_with_one_key(opened, backlog, demo):
     assert {"duplicate", "label", "ask", "dismiss"} <= {said.verdict for said in backlog.decisions()}
 
 
-def test_an_unticked_label_is_refused_and_an_edited_reply_is_kept_and_copied(opened, backlog, demo):
-    page = opened(demo, "?action=label")
+def test_an_unticked_label_is_refused_and_an_edited_reply_is_kept_and_copied(opened, backlog):
+    page = opened(DEMO, "?action=label")
     name = page.locator(".labels input").first.input_value()
     press(page, "1")
     press(page, "a")
@@ -106,8 +138,8 @@ def test_an_unticked_label_is_refused_and_an_edited_reply_is_kept_and_copied(ope
     assert backlog.decisions("386")[-1].note == clipboard(page) == "Which printer? a r s u"
 
 
-def test_a_suggestion_that_changed_since_it_was_shown_is_not_accepted(opened, backlog, demo):
-    page = opened(demo, "?key=371")
+def test_a_suggestion_that_changed_since_it_was_shown_is_not_accepted(opened, backlog):
+    page = opened(DEMO, "?key=371")
     backlog.decide("duplicate", "271", of="212", by="lee")
     press(page, "a")
     expect(page.get_by_role("status")).to_contain_text("has changed")
@@ -115,8 +147,8 @@ def test_a_suggestion_that_changed_since_it_was_shown_is_not_accepted(opened, ba
     assert backlog.decisions("371") == []
 
 
-def test_a_group_opens_its_sources_loses_a_member_and_copies_as_markdown(opened, backlog, demo):
-    page = opened(demo, "group?key=340")
+def test_a_group_opens_its_sources_loses_a_member_and_copies_as_markdown(opened, backlog):
+    page = opened(DEMO, "group?key=340")
     page.get_by_role("link", name="The paginator takes its page count").click()
     source = page.locator("dialog article", has=page.locator("mark"))
     expect(source.locator("mark")).to_have_text(
@@ -134,8 +166,8 @@ def test_a_group_opens_its_sources_loses_a_member_and_copies_as_markdown(opened,
     assert clipboard(page) == as_markdown(backlog.brief("212"))
 
 
-def test_search_finds_words_and_a_key_opens_its_issue(opened, demo):
-    page = opened(demo)
+def test_search_finds_words_and_a_key_opens_its_issue(opened):
+    page = opened(DEMO)
     for typed, where, found in (
         ("blank window wayland", ".found", "Wayland"),
         ("#340", "main h1", "#340"),
@@ -148,8 +180,8 @@ def test_search_finds_words_and_a_key_opens_its_issue(opened, demo):
         expect(page.locator(where).first).to_contain_text(found)
 
 
-def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_sentence(opened, demo):
-    page = opened(demo, "check")
+def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_sentence(opened):
+    page = opened(DEMO, "check")
     page.get_by_label("The report").fill("Replace All crashes with Track Changes on\nWriter crashes at once.")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#kind")).to_contain_text("a bug")
@@ -160,8 +192,8 @@ def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_senten
     expect(page.locator("#kind")).to_be_visible()
 
 
-def test_a_conflict_is_shown_and_settled(opened, backlog, demo):
-    page = opened(demo, "?key=371")
+def test_a_conflict_is_shown_and_settled(opened, backlog):
+    page = opened(DEMO, "?key=371")
     press(page, "a")
     backlog.decide("not-duplicate", "371", of="271", by="lee", note="Another hang.")
     page.reload()
@@ -172,8 +204,8 @@ def test_a_conflict_is_shown_and_settled(opened, backlog, demo):
     assert standing(backlog) == ["#371 is a duplicate of #271"]
 
 
-def test_it_is_usable_from_a_cold_start_while_an_import_holds_the_lock(opened, backlog, demo, tmp_path):
-    backlog.import_(demo)
+def test_it_is_usable_from_a_cold_start_while_an_import_holds_the_lock(opened, backlog, put_demo, tmp_path):  # noqa: F811
+    put_demo(tmp_path / "issues.db")
     with closing(sqlite3.connect(tmp_path / "issues.db", isolation_level=None)) as importer:
         importer.execute("BEGIN IMMEDIATE")
         page = opened(None, "?key=371")
@@ -184,18 +216,20 @@ def test_it_is_usable_from_a_cold_start_while_an_import_holds_the_lock(opened, b
     assert keys(backlog, "371") == ["271", "371"]
 
 
-def test_it_shows_progress_goes_on_by_itself_and_takes_in_a_later_import(opened, backlog, demo, saved, monkeypatch):
+def test_it_shows_progress_goes_on_by_itself_and_takes_in_a_later_import(opened, backlog, saved, monkeypatch):
+    monkeypatch.setattr(stock, "_LOOK_SECONDS", 0.2)
     may_end, rows = Event(), Reading.rows
     monkeypatch.setattr(Reading, "rows", lambda reading: may_end.wait(60) and rows(reading))
-    page = opened(demo, wait=False)
+    page = opened(DEMO, wait=False)
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.locator("main")).to_contain_text("Groups and trends are ready")
     may_end.set()
     expect(page.locator("#card")).to_be_visible()
     backlog.import_(saved([{"key": "1", "project": "other", "title": "A newcomer"}]))
     for _ in range(120):
-        if "A newcomer" not in page.request.get("/?key=other%231").text():
-            page.wait_for_timeout(500)
+        if "A newcomer" in page.request.get("/?key=other%231").text():
+            break
+        page.wait_for_timeout(500)
     page.goto("/?key=other%231")
     expect(page.locator(".side h2").first).to_contain_text("A newcomer")
 
@@ -248,8 +282,8 @@ ATTEMPTS = """async (url) => {
 }"""
 
 
-def test_another_sites_page_can_neither_read_nor_write(browser, backlog, demo, tmp_path):  # noqa: F811
-    backlog.import_(demo)
+def test_another_sites_page_can_neither_read_nor_write(browser, backlog, put_demo, tmp_path):  # noqa: F811
+    put_demo(tmp_path / "issues.db")
     with serving(tmp_path / "issues.db") as url, ThreadingHTTPServer(("127.0.0.1", 0), Elsewhere) as elsewhere:
         Thread(target=elsewhere.serve_forever, daemon=True).start()
         page = browser.new_page()

@@ -8,7 +8,7 @@ import time
 
 import httpx2
 import pytest
-from browsing import serving
+from browsing import put_demo, serving  # noqa: F401
 from typer.testing import CliRunner
 
 from issuefold.backlog import Backlog, IssuefoldError
@@ -18,10 +18,9 @@ VERDICT = {"verdict": "duplicate", "key": "371", "of": "271"}
 
 
 @pytest.fixture(scope="module")
-def client(demo, tmp_path_factory):
-    store = tmp_path_factory.mktemp("served") / "issues.db"
+def client(put_demo, tmp_path_factory):  # noqa: F811
+    store = put_demo(tmp_path_factory.mktemp("served") / "issues.db")
     with Backlog(store, encoder=None) as backlog:
-        backlog.import_(demo)
         with serving(store) as url, httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
             yield client
         assert backlog.decisions() == []
@@ -95,8 +94,8 @@ def test_a_wrong_request_gets_a_sentence(client, path, body, words):
     assert words in answer.json()["error"]
 
 
-def test_serve_prints_its_loopback_address_and_keeps_the_teams_file(backlog, demo, tmp_path):
-    backlog.import_(demo)
+def test_serve_prints_its_loopback_address_and_keeps_the_teams_file(backlog, put_demo, tmp_path):  # noqa: F811
+    put_demo(tmp_path / "issues.db")
     backlog.decide("dismiss", "386", by="lee")
     call = ["serve", "--port=0", "--json", "--encoder=none", "--by=kim", "--db=issues.db", "--decisions=team.jsonl"]
     with subprocess.Popen([sys.executable, "-m", "issuefold", *call], cwd=tmp_path, stdout=subprocess.PIPE) as server:
@@ -115,8 +114,8 @@ def test_serve_prints_its_loopback_address_and_keeps_the_teams_file(backlog, dem
 
 
 @pytest.fixture
-def command(backlog, demo, tmp_path):
-    backlog.import_(demo)
+def command(put_demo, tmp_path):  # noqa: F811
+    put_demo(tmp_path / "issues.db")
 
     def run(line, status=0):
         done = CliRunner().invoke(app, [*line.split(), "--db", str(tmp_path / "issues.db"), "--encoder", "none"])
