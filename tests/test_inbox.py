@@ -103,6 +103,11 @@ def test_a_mark_takes_a_report_into_a_burst_or_out_of_it(inbox):
     assert rows["105"].original.key == "70"
 
 
+def test_a_burst_goes_to_the_issue_that_people_marked_its_reports_against(inbox):
+    (item,) = inbox(WISH, *(one | {"duplicate_of": 70} for one in burst()[:3]), *burst()[3:]).values()
+    assert told(item) == ("close as duplicate", "it and 11 more report the same outage as #70")
+
+
 def test_a_burst_is_not_closed_against_a_declined_issue_but_folded_into_its_first_report(inbox, backlog):
     first, second, *rest = burst()
     ended = {"state": "closed", "resolution": "not planned"}

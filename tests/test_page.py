@@ -180,7 +180,7 @@ def test_search_finds_words_and_a_key_opens_its_issue(opened):
         expect(page.locator(where).first).to_contain_text(found)
 
 
-def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_sentence(opened):
+def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_sentence(opened, demo):
     page = opened(DEMO, "check")
     page.get_by_label("The report").fill("Replace All crashes with Track Changes on\nWriter crashes at once.")
     page.keyboard.press("Control+Enter")
@@ -190,6 +190,9 @@ def test_a_pasted_report_gets_its_kind_and_duplicates_and_a_bad_picture_a_senten
     expect(page.locator("#examined")).to_contain_text("Cannot read notes.png: it is not a PNG")
     page.get_by_title("Remove notes.png").click()
     expect(page.locator("#kind")).to_be_visible()
+    page.get_by_label("The report").clear()
+    page.set_input_files("[type=file]", demo / "shots" / "379.png")
+    expect(page.locator(".found", has_text="#241")).to_contain_text("footnoteRef")
 
 
 def test_a_conflict_is_shown_and_settled(opened, backlog):

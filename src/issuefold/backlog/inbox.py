@@ -1,5 +1,6 @@
 """Gives each open issue one next action, and its reason."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
@@ -24,10 +25,10 @@ def rows(survey: Survey, refs: Sequence[Ref], leads: Mapping[Ref, list[Lead]]) -
     decided = survey.marked.decided
     waiting = dict.fromkeys(ref for ref in refs if not decided.is_decided(ref))
     outages = {}
-    for canonical, reports in list(_bursts(survey, waiting)):
-        outages[reports[0].ref] = canonical, reports
-        for issue in (canonical, *reports[1:]):
-            waiting.pop(issue.ref, None)
+    for end, reports in _bursts(survey, waiting):
+        outages[reports[0].ref] = end, reports
+        for ref in (end, *(issue.ref for issue in reports[1:])):
+            waiting.pop(ref, None)
     found = {}
     for report, label in survey.labels(list(waiting)):
         issue = report.issue
@@ -41,24 +42,32 @@ def rows(survey: Survey, refs: Sequence[Ref], leads: Mapping[Ref, list[Lead]]) -
     return found
 
 
-def _bursts(survey: Survey, waiting: Mapping[Ref, None]) -> Iterator[tuple[Issue, list[Issue]]]:
-    """Each outage's canonical issue, and its other reports that wait. A mark outweighs the likeness, either way."""
+def _bursts(survey: Survey, waiting: Mapping[Ref, None]) -> Iterator[tuple[Ref, list[Issue]]]:
+    """Each outage's original, and its other reports that wait. A mark outweighs the likeness, either way.
+
+    Outages that people marked against one original are one.
+    """
     marked, issues = survey.marked, survey.shelf.issues
+    outages: dict[Ref, set[Ref]] = defaultdict(set)
     for members in survey.finder.bursts():
-        canonical = canonical_first(map(issues.__getitem__, members), marked.links)[0]
-        unmarked = [ref for ref in members if not marked.original(ref)]
-        refs = {ref for ref in (*unmarked, *marked.grouping.of(canonical.ref)) if ref in waiting} - {canonical.ref}
-        if refs:
-            yield canonical, sorted(map(issues.__getitem__, refs), key=lambda one: filing_order(one.ref, one.created))
+        named_most = Counter(filter(None, map(marked.original, members))).most_common(1)
+        first = canonical_first(map(issues.__getitem__, members), marked.links)[0].ref
+        # One stray mark does not speak for the rest.
+        end = next((ref for ref, marks in named_most if marks > 1), marked.original(first) or first)
+        outages[end].update(members, marked.grouping.of(end))
+    for end, near in outages.items():
+        if reports := [
+            issues[ref] for ref in near - outages.keys() if ref in waiting and marked.original(ref) in (None, end)
+        ]:
+            yield end, sorted(reports, key=lambda issue: filing_order(issue.ref, issue.created))
 
 
-def _of_burst(survey: Survey, label: Label, match: Match | None, canonical: Issue, reports: list[Issue]) -> InboxItem:
+def _of_burst(survey: Survey, label: Label, match: Match | None, end: Ref, reports: list[Issue]) -> InboxItem:
     first, *others = reports
+    original = survey.shelf.issues.get(end)
     said = f"it and {len(others):,} more report" if others else "it reports"
-    end = survey.marked.original(canonical.ref)
-    original = survey.shelf.issues.get(end) if end else canonical
-    reason = f"{said} the same outage as {named(end or canonical.ref, first.ref)}"
-    action, reason = _for_duplicate(first, original, reason, is_sure=end is not None)
+    reason = f"{said} the same outage as {named(end, first.ref)}"
+    action, reason = _for_duplicate(first, original, reason, is_sure=False)
     return InboxItem(
         **asdict(label),
         match=match,
@@ -96,7 +105,7 @@ def _item(survey: Survey, issue: Issue, label: Label, lead: Lead | None, match: 
     elif label.confident and is_unlabelled and not marked.decided.judged(issue.ref, label.label):
         item.action, item.reason = "label", f"it has no label and reads like a {label.label}"
     elif issue.ref in marked.links:
-        item.reason = "it is marked as a duplicate, but of no original"
+        item.reason = "it is marked as a duplicate, but no original is named"
     elif duplicates:
         item.reason = f"it has {counted(duplicates, 'marked duplicate')}"
     if lead and not (stated or lead.is_likely):

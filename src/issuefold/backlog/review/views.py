@@ -143,7 +143,7 @@ def card(shelf: Shelf, asked: Question, links: Links) -> Card:
         asked,
         shown(shelf, asked.row.ref, evidence, comments=_LATEST_COMMENTS if mark else comments),
         shown(shelf, other, evidence, comments=comments) if other and is_stored else None,
-        len(group),
+        sum(ref in shelf.issues for ref in group),
         [_of_burst(shelf.report(ref), links) for ref in asked.reports if asked.form == "burst" and ref in shelf.issues],
         match,
         mark if asked.form != "burst" else None,
