@@ -13,6 +13,7 @@ from issuefold.backlog.review.links import Links
 from issuefold.backlog.review.standing import Standing, Tracker
 from issuefold.issue import DuplicateLink, Ref
 from issuefold.store.decisions import Decision
+from issuefold.web.report import write_report
 
 
 def ref(key):
@@ -264,3 +265,22 @@ def test_every_decision_has_its_effect_and_none_makes_a_cycle(stated, acts):
     assert Standing(marks, log).links.of == standing.links.of
     assert all(link.source == source for source, own in standing.links.of.items() for link in own)
     assert marks.links.of == {at: [DuplicateLink(*pair) for pair in stated if pair[0] == at] for at in links}
+
+
+def test_a_full_disk_leaves_the_teams_file_and_the_report_as_they_were(backlog, imported, tmp_path):
+    resource = pytest.importorskip("resource")
+    imported(tracker())
+    team, report = tmp_path / "team.jsonl", tmp_path / "report.html"
+    backlog.decide("dismiss", "1", by="kim")
+    backlog.export_decisions(team)
+    write_report(triage := backlog.triage(), report)
+    backlog.decide("dismiss", "2", by="kim")
+    before, limits = (team.read_bytes(), report.read_bytes()), resource.getrlimit(resource.RLIMIT_FSIZE)
+    for write in (lambda: backlog.export_decisions(team), lambda: write_report(triage, report)):
+        with pytest.raises(IssuefoldError, match="Cannot write"):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (len(before[0]) + 20, limits[1]))
+            try:
+                write()
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (team.read_bytes(), report.read_bytes(), list(tmp_path.glob("*.part"))) == (*before, [])

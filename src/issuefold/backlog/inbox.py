@@ -50,15 +50,14 @@ def _bursts(survey: Survey, waiting: Mapping[Ref, None]) -> Iterator[tuple[Ref, 
     marked, issues = survey.marked, survey.shelf.issues
     outages: dict[Ref, set[Ref]] = defaultdict(set)
     for members in survey.finder.bursts():
-        named_most = Counter(filter(None, map(marked.original, members))).most_common(1)
         first = canonical_first(map(issues.__getitem__, members), marked.links)[0].ref
+        marks = Counter(filter(None, map(marked.original, members)))
         # One stray mark does not speak for the rest.
-        end = next((ref for ref, marks in named_most if marks > 1), marked.original(first) or first)
-        outages[end].update(members, marked.grouping.of(end))
+        ends = [ref for ref, count in marks.items() if count > 1] or [marked.original(first) or first]
+        end = max(ends, key=lambda ref: (ref in issues, marks[ref]))
+        outages[end].update((ref for ref in members if not marked.original(ref)), marked.grouping.of(end))
     for end, near in outages.items():
-        if reports := [
-            issues[ref] for ref in near - outages.keys() if ref in waiting and marked.original(ref) in (None, end)
-        ]:
+        if reports := [issues[ref] for ref in near - outages.keys() if ref in waiting]:
             yield end, sorted(reports, key=lambda issue: filing_order(issue.ref, issue.created))
 
 

@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 
 from issuefold.backlog import Triage
+from issuefold.backlog.saving import write_whole
 from issuefold.errors import IssuefoldError
 from issuefold.web import pages
 
@@ -19,8 +20,7 @@ def write_report(triage: Triage, path: str | Path) -> None:
     policy = f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}"
     page = templates.get_template("report.html").render(triage=triage, style=style, script=script, policy=policy)
     try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(page, encoding="utf-8", newline="\n")
+        write_whole(Path(path), page.encode())
     except OSError as error:
         raise IssuefoldError(f"Cannot write {path} ({error.strerror}); name another file with --html.") from None
 

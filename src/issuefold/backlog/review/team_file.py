@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
@@ -57,16 +58,22 @@ def _read(path: Path) -> tuple[list[Decision], list[str]]:
 
 
 def append(path: Path, decisions: Sequence[Decision]) -> None:
+    size = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             file.seek(0)
             if b"\0" in file.read(4):
                 raise IssuefoldError(f"Cannot add to {path}, which is not UTF-8; save it as UTF-8.")
-            file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - 1))
             is_mid_line = bool(decisions) and file.read(1) not in (b"", b"\n")
             file.write(b"\n" * is_mid_line + as_lines(decisions))
     except OSError as error:
+        if size is not None:
+            # Half a line would be a bad line for the whole team.
+            with suppress(OSError):
+                os.truncate(path, size)
         raise IssuefoldError(f"Cannot write {path} ({error.strerror}).") from None
 
 
