@@ -65,7 +65,7 @@ def nlbse(data, stores):
     for repository in dict.fromkeys(row["repo"] for _, row in splits[0]):
         taught, tested = ([example for example, row in split if row["repo"] == repository] for split in splits)
         # As for a user's own project, the shipped model that it builds on has not seen this one.
-        shipped = replace(kinds.shipped(), weights=phrases.weights(without=repository))
+        shipped = replace(kinds.shipped(), **phrases.vocabulary._asdict(), weights=phrases.weights(without=repository))
         scores[repository] = [f1(tested, guesses) for guesses in trained(taught, tested, stores, shipped)]
     scores["mean"] = np.mean(list(scores.values()), axis=0)
     table(("NLBSE'24", "`train`", "Linear baseline"), ((name, *map(share, row)) for name, row in scores.items()))

@@ -1,11 +1,9 @@
 """Trained models as files: NumPy archives of plain arrays, with a header that names the format."""
 
 import io
-import os
 import zipfile
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -13,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import msgspec
 import numpy as np
 
+from issuefold.backlog.saving import write_whole
 from issuefold.backlog.shelf import Shelf
 from issuefold.classify.families import Family
 from issuefold.classify.trained import FamilyModel, Mix, Views
@@ -85,15 +84,9 @@ def check_place(path: Path) -> None:
 
 
 def write(path: Path, model: LabelModels | PaperModel) -> None:
-    """The earlier model stays whole until the new one is."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(packed(model))
-        draft.replace(path)
+        write_whole(path, packed(model))
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
         raise IssuefoldError(f"Cannot write {path} ({error.strerror}); name another file with --out.") from None
 
 

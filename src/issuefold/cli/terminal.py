@@ -10,7 +10,6 @@ from rich.text import Text
 from issuefold.backlog import Brief, InboxItem, Label, Match, Similar, Triage, wording
 from issuefold.backlog.wording import printable
 
-_OUTCOMES = {"fixed": "fixed, so perhaps a regression", "stale": "closed as stale", "duplicate": "itself a duplicate"}
 _SUGGESTED_SHOWN = 8
 
 
@@ -54,7 +53,7 @@ def _brief(brief: Brief, remark: str = "") -> Iterator[RenderableType]:
 
 
 def _match(match: Match) -> str:
-    outcome = _OUTCOMES.get(match.outcome, match.outcome)
+    outcome = wording.fate(match.outcome)
     return f"{wording.cited(match)} {match.title} ({outcome}; {match.tier}, {match.probability:.0%})"
 
 

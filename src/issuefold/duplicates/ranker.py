@@ -18,7 +18,7 @@ Tier = Literal["likely", "related", "weak"]
 LIKELY = 0.5
 RELATED = 0.2
 # What "see #5" adds, as training/duplicates.py prints it; and nine in ten outright claims hold.
-POINTER_ODDS = 2.3
+POINTER_ODDS = 2.1
 _CLAIM_ODDS = 2.2
 
 
