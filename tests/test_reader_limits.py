@@ -112,3 +112,8 @@ def test_a_long_paragraph_is_split_in_windows_that_leave_no_trace(monkeypatch, s
     (block,) = reader.read(" ".join(written))
     assert [one.text for one in block.sentences] == written
     assert max(sizes) <= 8000
+
+
+def test_a_file_of_empty_lists_is_refused(backlog, saved):
+    with pytest.raises(IssuefoldError, match="empty lists"):
+        backlog.import_(saved("[" + "[]," * 200_000 + "[]]", "issues.json"))

@@ -79,7 +79,7 @@ class Shelf:
     ) -> Iterator[tuple[int, T]]:
         """`compute`'s result for each issue, by id, from the cache where it can. Empty results are left out."""
         work = partial(_derived, compute, self.boilerplate(scope))
-        recipe = f"{recipe} reader {READER_REVISION}"
+        recipe = f"{recipe} reader {READER_REVISION} boilerplate {self._boilerplate_sums[scope]}"
         # A second round takes the issues that another command changed during the first.
         while lacking := self.caches.lacking(recipe, scope):
             revision = self.caches.revision()

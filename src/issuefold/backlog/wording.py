@@ -83,7 +83,8 @@ def sourced(quotes: list[Quote], brief: Brief) -> Iterator[tuple[Quote, Source |
     for quote in quotes:
         notes = ["maintainer"] if quote.author_role == "maintainer" and quote.part.startswith("comments") else []
         notes += quote.notes
-        if others := [cited(member, brief) for member in brief.members if member.ref in quote.also]:
+        also = set(quote.also)
+        if others := [cited(member, brief) for member in brief.members if member.ref in also]:
             more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
             notes.append(f"also {', '.join(others[:_OTHERS_NAMED])}{more}")
         source = Source(cited(quote, brief), web_address(quote.url), notes)

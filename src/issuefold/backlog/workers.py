@@ -1,5 +1,6 @@
 """Runs pure functions over batches: on every core here, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import sys
@@ -115,6 +116,7 @@ def _start_worker(lifeline: Any) -> None:
 
     # Ctrl-C reaches workers too, but it is for their parent to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)
     Thread(target=end_with_parent, daemon=True).start()
 
 

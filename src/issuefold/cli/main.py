@@ -29,7 +29,7 @@ def shared(context: typer.Context, db: Db = DEFAULT_PATH, encoder: Encoder = Non
 
 def main() -> None:
     # A run makes millions of small records and few cycles; collecting at the usual pace would take a third of its time.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -179,9 +179,8 @@ class Issues:
 
     def put_listed_link(self, link: DuplicateLink) -> bool:
         """Keeps a link from a list of duplicates, and says whether it is new."""
-        return bool(
-            self._db.row("INSERT OR IGNORE INTO listed_links VALUES (?) RETURNING 1", msgspec.json.encode(link))
-        )
+        self._db.row("INSERT OR IGNORE INTO listed_links VALUES (?)", msgspec.json.encode(link))
+        return bool(self._db.row("SELECT changes()")[0])
 
     def listed_links(self) -> list[DuplicateLink]:
         rows = self._db.rows("SELECT record FROM listed_links ORDER BY rowid")

@@ -15,6 +15,8 @@ from issuefold.trackers.limits import next_read
 # A longer one may hold many pages back to back, and is not waited for.
 _LONG_LINE = 1 << 22
 _MAX_LIST_DEPTH = 8
+# Pages come as lists in a list, and hardly any is empty.
+_MAX_EMPTY_LISTS = 100_000
 _SPACE = re.compile(r"\s*")
 _WRAPPER = re.compile(
     r'\{(?:\s*"\w+"\s*:\s*(?:"[^"\\]*"|[\w.+-]+|\{[^{}]*\}|\[[^\[\]{}]*\])\s*,)*'
@@ -59,6 +61,7 @@ class JsonStream:
         self._buffer = ""
         self._at = 0
         self._line = 1
+        self._empty_lists = 0
 
     def __iter__(self) -> Iterator[Item]:
         one_a_line = False
@@ -104,6 +107,9 @@ class JsonStream:
         if depth > _MAX_LIST_DEPTH:
             raise _MalformedError(self._line, "lists nested too deeply")
         self._take("[")
+        self._empty_lists += self._peek() == "]"
+        if self._empty_lists > _MAX_EMPTY_LISTS:
+            raise IssuefoldError(f"it holds over {_MAX_EMPTY_LISTS:,} empty lists, so it is no export of issues")
         while self._peek() != "]":
             if self._peek() == "[":
                 yield from self._list(depth + 1)
