@@ -116,4 +116,4 @@ def test_a_long_paragraph_is_split_in_windows_that_leave_no_trace(monkeypatch, s
 
 def test_a_file_of_empty_lists_is_refused(backlog, saved):
     with pytest.raises(IssuefoldError, match="empty lists"):
-        backlog.import_(saved("[" + "[]," * 200_000 + "[]]", "issues.json"))
+        backlog.import_(saved('[{"key": 1},' + "[]," * 200_000 + "[]]", "issues.json"))
