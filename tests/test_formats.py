@@ -8,26 +8,14 @@ import subprocess
 import sys
 
 import pytest
+from export_parts import bug, bugzilla, picture
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_github_sync import Notes, downloaded, picture
+from observing import Notes, downloaded
 
 from issuefold.backlog import Backlog, IssuefoldError
 from issuefold.text import reader
 from issuefold.trackers import html_markup, jira_document, markup, xml_stream
-
-
-def bugzilla(*bugs, doctype=""):
-    return f'<?xml version="1.0"?>\n{doctype}<bugzilla urlbase="https://bugs.example.org/">\n{"".join(bugs)}</bugzilla>'
-
-
-def bug(number, *texts, more=""):
-    posts = "".join(
-        f"<long_desc><commentid>{number}{at}</commentid><who>user{at}</who>"
-        f"<bug_when>2026-03-0{at + 1} 10:00:00 +0100</bug_when><thetext>{text}</thetext></long_desc>"
-        for at, text in enumerate(texts)
-    )
-    return f"<bug><bug_id>{number}</bug_id><short_desc>Bug {number}</short_desc>{posts}{more}</bug>\n"
 
 
 def displayed(markdown):

@@ -1,16 +1,16 @@
 """Syncing from a GitHub on loopback. After each scripted fault, the store equals a clean sync."""
 
-import io
 import subprocess
 import sys
 from datetime import datetime, timedelta
 
 import pytest
+from export_parts import picture
 from fake_github import TOKEN, FakeGitHub, serving
 from local_server import HANG_UP, LocalServer, Reply
-from PIL import Image
+from observing import Notes, clean_sync, downloaded, stored
 
-from issuefold.backlog import Backlog, IssuefoldError, Progress, downloading, syncing
+from issuefold.backlog import Backlog, IssuefoldError, downloading, syncing
 from issuefold.issue import Ref
 from issuefold.store.follows import Follows
 from issuefold.trackers.live import github_feed
@@ -34,24 +34,8 @@ def busy(github, monkeypatch):
     return github
 
 
-def stored(backlog):
-    return {record["key"]: record for record in backlog.export()}
-
-
-def clean_sync(source="acme/writer"):
-    with Backlog(None) as fresh:
-        assert fresh.import_(source).problems == []
-        return stored(fresh)
-
-
 def is_page(request):
     return "Whole" in str(request.json) and "issues(" in str(request.json)
-
-
-def picture(size=(4, 4)):
-    content = io.BytesIO()
-    Image.new("1", size).save(content, "PNG")
-    return content.getvalue()
 
 
 def test_triage_of_a_repository_just_works_and_later_refreshes(github, cli, tmp_path):
@@ -282,14 +266,6 @@ def test_a_source_that_exists_is_a_file(github, backlog, saved, tmp_path, monkey
     assert (backlog.import_("acme/writer").added, github.requests) == (1, [])
 
 
-class Notes(Progress):
-    def __init__(self):
-        self.said = []
-
-    def note(self, message):
-        self.said.append(message)
-
-
 @pytest.fixture
 def anonymous(github, monkeypatch, tmp_path):
     monkeypatch.delenv("GITHUB_TOKEN")
@@ -319,12 +295,6 @@ def test_the_paging_ceiling_is_not_taken_for_the_end(github, anonymous, monkeypa
     assert "older issues" in anonymous._progress.said[-1]
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
     assert anonymous.refresh().added == 20
-
-
-def downloaded(backlog):
-    issues = backlog._shelf().issues
-    files = issues.scope_image_files(issues.scopes()[0])
-    return {name.rpartition("/")[2]: path for pairs in files.values() for name, path in pairs}
 
 
 def test_images_come_only_from_the_trackers_attachments(github, backlog, tmp_path):

@@ -5,8 +5,9 @@ import re
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
+from export_parts import picture
 from local_server import HANG_UP, LocalServer, Reply, route
-from test_github_sync import clean_sync, downloaded, picture, stored
+from observing import clean_sync, downloaded, stored
 
 from issuefold.backlog import IssuefoldError
 from issuefold.trackers.live import http

@@ -4,8 +4,7 @@ import gzip
 import json
 
 import pytest
-from test_formats import bug, bugzilla
-from test_github_sync import picture
+from export_parts import bug, bugzilla, picture
 
 from issuefold.backlog import IssuefoldError
 from issuefold.store.image_cache import MAX_IMAGE_BYTES, ImageCache

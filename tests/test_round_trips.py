@@ -9,9 +9,9 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
+from export_parts import bugzilla
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_formats import bugzilla
 
 from issuefold.backlog import Backlog, IssuefoldError
 
