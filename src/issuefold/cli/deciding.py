@@ -42,20 +42,20 @@ class Call(NamedTuple):
         if what == "conflicts" and count:
             raise BadParameter("'conflicts' takes no KEY")
 
-    def run(self, session: Session) -> list[str]:
-        """Returns the bad lines of the team's file."""
+    def run(self, session: Session) -> None:
         backlog, path = session.backlog, self.team_file
         if self.what in _OF_A_FILE:
             verb = {"import": backlog.import_decisions, "export": backlog.export_decisions}.get(self.what)
             path = Path(self.subjects[0] if self.subjects else str(path))
             shared = (verb or backlog.share_decisions)(path)
             session.show([shared], lambda _: ())
-            return _told(session, shared, path)
+            _tell(session, shared, path)
+            return
         if path and path.exists():
             backlog.import_decisions(path)
         self._decide(session)
-        shared_after = backlog.share_decisions(path) if path else None
-        return _told(session, shared_after, path) if path and shared_after else []
+        if path:
+            _tell(session, backlog.share_decisions(path), path)
 
     def _decide(self, session: Session) -> None:
         backlog, what = session.backlog, self.what
@@ -80,17 +80,13 @@ class Call(NamedTuple):
             session.note("People disagree; `issuefold decide conflicts` shows where.")
 
 
-def _told(session: Session, shared: Shared, path: Path) -> list[str]:
-    for problem in shared.problems[:_PROBLEMS_SHOWN]:
-        session.note(problem)
-    if len(shared.problems) > _PROBLEMS_SHOWN:
-        session.note(f"And {len(shared.problems) - _PROBLEMS_SHOWN:,} more.")
+def _tell(session: Session, shared: Shared, path: Path) -> None:
+    session.name_problems(shared.problems, _PROBLEMS_SHOWN)
     session.note(f"{path}: {counted(shared.added, 'decision')} taken in, {shared.written:,} written.")
     if shared.waiting:
         session.note(f"{shared.waiting:,} of them name issues that the store lacks, and count once those are imported.")
     if shared.conflicts:
         session.note(f"{counted(shared.conflicts, 'conflict')}; `issuefold decide conflicts` shows them.")
-    return shared.problems
 
 
 def _decisions(decisions: Iterable[Decided]) -> Iterator[Text]:

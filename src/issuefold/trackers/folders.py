@@ -21,6 +21,11 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def names_a_file(typed: str) -> bool:
+    """Whether it exists or is named like an export, so that a mistyped path is not taken for something else."""
+    return suffix(Path(typed)) in SUFFIXES or os.path.lexists(typed)
+
+
 def files_in(folder: Path) -> list[Path]:
     """A folder's exports; only where it has none are its text files reports."""
     files = []

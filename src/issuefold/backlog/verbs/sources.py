@@ -1,6 +1,5 @@
 """Getting issues in and out."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -104,7 +103,4 @@ class SourceVerbs(OpenStore):
 
 
 def _is_tracker(source: str) -> bool:
-    if "://" in source:
-        return True
-    is_file = folders.suffix(Path(source)) in folders.SUFFIXES or os.path.lexists(source)
-    return not is_file and bool(_TRACKER.fullmatch(source))
+    return "://" in source or (bool(_TRACKER.fullmatch(source)) and not folders.names_a_file(source))

@@ -35,9 +35,9 @@ def classify(
     json: Json = False,
 ) -> None:
     """Say whether issues are bugs, features or questions; with no KEY or FILE, every issue in the store."""
-    from issuefold.cli import session, terminal
+    from issuefold.cli import arguments, session, terminal
 
-    keys, files = session.keys_or_files(subjects)
+    keys, files = arguments.keys_or_files(subjects)
     with session.Session(None if files else db, encoder, json, cluster=cluster) as run:
         run.load(files, date_order)
         run.show(run.backlog.classify(*keys, model=model), terminal.labels)

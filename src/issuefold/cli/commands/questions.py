@@ -22,9 +22,9 @@ def inbox(
     json: Json = False,
 ) -> None:
     """List new open issues, each with its kind, best match and next action."""
-    from issuefold.cli import session, terminal
+    from issuefold.cli import arguments, session, terminal
 
-    start = session.start_of(since)
+    start = arguments.inbox_start(since)
     with session.Session(db, encoder, json) as run:
         items = run.backlog.inbox(start)
         shown = items[: top or (None if json else 30)]
@@ -53,7 +53,7 @@ def brief(
     """Write one brief. A KEY brings its whole group; FILEs need no store and count as one group."""
     from issuefold.backlog.markdown import as_markdown
     from issuefold.backlog.methods import METHODS, MODEL_METHODS
-    from issuefold.cli import session, terminal
+    from issuefold.cli import arguments, session, terminal
 
     if method not in METHODS:
         raise typer.BadParameter(f"choose from {', '.join(METHODS)}", param_hint="--method")
@@ -61,7 +61,7 @@ def brief(
         raise typer.BadParameter(f"it needs a --method out of {', '.join(MODEL_METHODS)}", param_hint="--model")
     if markdown and json:
         raise typer.BadParameter("give either --markdown or --json, not both")
-    keys, files = session.keys_or_files(subjects)
+    keys, files = arguments.keys_or_files(subjects)
     with session.Session(None if files else db, encoder, json, cluster=cluster) as run:
         run.load(files, date_order)
         result = run.backlog.brief(*keys, method=method, ratio=ratio, words=words, model=model)
@@ -84,13 +84,13 @@ def similar(
     json: Json = False,
 ) -> None:
     """Show the best matches in the store, however weak. With -, or with nothing, it reads a draft on standard input."""
-    from issuefold.cli import session, terminal
+    from issuefold.cli import arguments, session, terminal
 
     if subjects == ["-"] or not (subjects or text is not None or sys.stdin.isatty()):
         subjects, text = None, sys.stdin.buffer.read(_LONGEST_DRAFT).decode("utf-8-sig", "replace")
     if bool(subjects) == bool(text and text.strip()):
         raise typer.BadParameter('give either a KEY, a FILE, --text "some words" or a draft on standard input')
-    keys, files = session.keys_or_files(subjects)
+    keys, files = arguments.keys_or_files(subjects)
     with session.Session(db, encoder, json) as run:
         if text:
             run.show([run.backlog.similar_to_text(text, top=top)], terminal.similar)

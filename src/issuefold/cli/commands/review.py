@@ -102,6 +102,4 @@ def decide(
     call = deciding.Call(what, subjects or [], of, label or [], note, by, team_file)
     call.check()
     with session.Session(db, encoder, json) as run:
-        problems = call.run(run)
-    if problems:
-        raise typer.Exit(1)
+        call.run(run)

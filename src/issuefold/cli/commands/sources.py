@@ -39,13 +39,13 @@ def triage(
     json: Json = False,
 ) -> None:
     """Import, group, brief, classify, and write a report."""
-    from issuefold.cli import session, terminal
+    from issuefold.cli import arguments, session, terminal
     from issuefold.web.report import write_report
 
     report = html or db.with_name(f"{db.stem}-report.html")
     if report.resolve() in [Path(path).resolve() for path in (db, *(sources or ()))]:
         raise typer.BadParameter(f"the report would overwrite {report}", param_hint="--html")
-    options = session.import_options(since, images, project, column, date_order)
+    options = arguments.import_options(since, images, project, column, date_order)
     with session.Session(db, encoder, json, creates=bool(sources), cluster=cluster) as run:
         scopes = run.import_(sources or (), **options).scopes if sources or run.backlog.followed() else []
         result = run.backlog.triage(scopes if sources else [])
@@ -79,9 +79,9 @@ def import_(
     json: Json = False,
 ) -> None:
     """Add or update issues from files, or sync them from GitHub or Jira."""
-    from issuefold.cli import session
+    from issuefold.cli import arguments, session
 
-    options = session.import_options(since, images, project, column, date_order)
+    options = arguments.import_options(since, images, project, column, date_order)
     nothing_to_read = typer.BadParameter("name a file, owner/repo or a tracker's URL", param_hint="SOURCE")
     if not (sources or db.exists()):
         raise nothing_to_read

@@ -89,14 +89,14 @@ def action(
 ) -> None:
     """Run as the GitHub Action: answer the event's issue, or else sync the repository."""
     from issuefold.backlog import action as jobs
-    from issuefold.cli import session
+    from issuefold.cli import arguments, session
 
     repository, event, payload, page = (
         os.environ.get(f"GITHUB_{name}", "") for name in ("REPOSITORY", "EVENT_NAME", "EVENT_PATH", "STEP_SUMMARY")
     )
     if not (repository and event and payload):
         raise IssuefoldError("This runs inside GitHub Actions, which sets GITHUB_REPOSITORY and the event's variables.")
-    start = session.import_options(since, None, None, None, None)["since"]
+    start = arguments.sync_start(since)
     with session.Session(db, encoder, json, creates=True) as run:
         if event in ("issues", "issue_comment"):
             done = jobs.on_event(
