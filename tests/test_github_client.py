@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import closing
 
 import pytest
 from fake_github import TOKEN, FakeGitHub, Refusal, serving
@@ -24,7 +25,8 @@ def github(monkeypatch, needs):
 
 @pytest.fixture
 def client(github):
-    with GitHub(Server.default(), "acme/writer") as client:
+    client = GitHub(Server.default(), "acme/writer")
+    with closing(client.http):
         yield client
 
 

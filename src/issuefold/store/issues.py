@@ -86,14 +86,6 @@ class Issues:
         start = b'"images":["' if field == "images" else b'"links":[{'
         return (_ISSUE.decode(record) for (record,) in self._db.rows(sql, scope, start))
 
-    def put(self, issue: Issue) -> int:
-        """Adds or replaces it, and gives its id."""
-        found = self._db.row("SELECT id FROM issues WHERE ref = ?", str(issue.ref))
-        if found is None:
-            return self.add(issue)
-        self.replace(found[0], issue)
-        return int(found[0])
-
     def add(self, issue: Issue) -> int:
         self._db.row(_INSERT, *_values(issue))
         # RETURNING would make the insert twice as slow.

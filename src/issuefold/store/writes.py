@@ -58,6 +58,11 @@ class Write(msgspec.Struct, omit_defaults=True):
     at: datetime | None = None
 
     @property
+    def subject(self) -> str | None:
+        """Its label as events are compared by, or None for the issue's state."""
+        return self.label and self.label.casefold()
+
+    @property
     def is_settled(self) -> bool:
         """Whether it need not be tried again."""
         return self.state in ("done", "needless", "declined")

@@ -96,7 +96,7 @@ def _wrapped(record: Record, home: Ref) -> Entry:
 
 
 def _add_thread(found: IssueEntry, record: Record) -> None:
-    events = records(record.get("events") or record.get("timeline_data") or record.get("event_data"))
+    events = github_timeline.rest_events(record)
     thread = [event for event in events if event.get("event") == "commented"] or record.get("comment_data")
     comments = record.get("comments")
     # REST puts a count under "comments", and GraphQL a count beside them.

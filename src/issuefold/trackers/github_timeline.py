@@ -24,6 +24,11 @@ def login(user: object) -> str | None:
     return f"{who.removesuffix('[bot]')}[bot]" if who and is_app else who
 
 
+def rest_events(record: Record) -> list[Record]:
+    """Under whichever name a backup tool keeps them."""
+    return records(record.get("events") or record.get("timeline_data") or record.get("event_data"))
+
+
 def fields(record: Record, ref: Ref) -> Record:
     events = _events(record)
     if not (events or record.keys() & {"duplicateOf", "timelineItems", "closedByPullRequestsReferences"}):
@@ -56,7 +61,7 @@ def _events(record: Record) -> list[Record]:
             "createdAt": event.get("created_at"),
             "closer": event.get("commit_id") and {"oid": event["commit_id"]},
         }
-        for event in records(record.get("events") or record.get("timeline_data") or record.get("event_data"))
+        for event in rest_events(record)
         if event.get("event") in _REST_EVENTS
     ]
 

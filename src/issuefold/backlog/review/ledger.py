@@ -99,7 +99,7 @@ class Ledger:
         return Choice(verdict, ref, other if verdict == "remove" else None, note=note)
 
     def shown(self, decisions: Iterable[Decision]) -> list[Decided]:
-        disputed = {decision.id for pair in self.standing.conflicts() for decision in pair}
+        disputed = {decision.id for decision in self.standing.disputed()}
         return [self._shown(decision, disputed) for decision in decisions]
 
     def conflicts(self) -> list[Conflict]:

@@ -68,9 +68,17 @@ class Standing:
                 ]
         return list(dict.fromkeys(found))
 
+    def disputed(self) -> set[Decision]:
+        return {decision for pair in self.conflicts() for decision in pair}
+
+    def in_force(self, decisions: Iterable[Decision]) -> list[Decision]:
+        """Those that are neither undone nor in conflict."""
+        void = self.undone | {decision.id for decision in self.disputed()}
+        return [decision for decision in decisions if decision.id not in void]
+
     def duplicates(self) -> dict[Ref, Decision]:
         """The issues that people made duplicates, each with the decision that did it. None is in conflict."""
-        disputed = {decision for pair in self.conflicts() for decision in pair}
+        disputed = self.disputed()
         doubtful = {decision.issue for decision in disputed if decision.verdict == "duplicate"}
         return {
             ref: said[0]

@@ -17,13 +17,12 @@ def spelled(label: str | None, names: list[str] | tuple[str, ...]) -> str | None
 
 def reversals(write: Write, remote: Remote, log: WriteLog) -> list[tuple[int, Event]]:
     """Notes how many events the write's label or state has had, and gives people's removals or reopenings."""
-    subject = write.label and write.label.casefold()
-    events = remote.events(write.issue, subject)
+    events = remote.events(write.issue, write.subject)
     write.seen = len(events)
     ours = {
         (step.seen, step.by)
         for step in log.on(write.issue, "unlabel", "reopen")
-        if step.state == "done" and (step.label and step.label.casefold()) == subject
+        if step.state == "done" and step.subject == write.subject
     }
     return [(at, event) for at, event in enumerate(events) if not event.sets and (at, event.by) not in ours]
 

@@ -30,8 +30,7 @@ class Plan:
         self._remote = remote
         self._again = again
         decided = self.marked.decided
-        void = decided.undone | {decision.id for pair in decided.conflicts() for decision in pair}
-        standing = [decision for decision in decisions if decision.id not in void]
+        standing = decided.in_force(decisions)
         self.accepted = decided.duplicates()
         for said in standing:
             if said.verdict == "duplicate" and said.issue in self.accepted:

@@ -1,6 +1,5 @@
 """The store's issues as GitHub has them now."""
 
-import re
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
@@ -13,10 +12,10 @@ from issuefold.store.follows import Follow, Follows
 from issuefold.store.issues import Issues
 from issuefold.trackers.live.feed import About
 from issuefold.trackers.live.github_client import Fresh
+from issuefold.trackers.live.github_server import ISSUE_NUMBER
 from issuefold.trackers.live.github_writes import Event, Subject, Writer
 from issuefold.trackers.live.http import HttpError
 
-_NUMBER = re.compile("[1-9][0-9]{0,8}")
 # A repository's labels can take many requests to list, so a few writes share one reading.
 _TRUSTED_FOR = timedelta(seconds=30)
 
@@ -49,7 +48,7 @@ class Remote:
 
     def has(self, ref: Ref) -> bool:
         """Whether it is an issue on a GitHub that the user has named."""
-        if not _NUMBER.fullmatch(ref.key):
+        if not ISSUE_NUMBER.fullmatch(ref.key):
             return False
         if ref.scope not in self._writers:
             github = github_of(ref, self._db, self._progress)

@@ -116,7 +116,7 @@ class Sender:
         if write.act == "unmark":
             # Its check will tell.
             return False
-        sets, name = write.act in ("label", "close"), write.label and write.label.casefold()
+        sets, name = write.act in ("label", "close"), write.subject
         if since := self.remote.events(write.issue, name)[write.seen :]:
             return (since[0].sets, since[0].by) == (sets, write.by)
         # The timeline can lag behind.

@@ -46,8 +46,7 @@ def _accepted(marked: Marked, decisions: Sequence[Decision]) -> Iterator[tuple[s
         yield "close as duplicate", replace(said, issue=ref, other=marked.original(ref))
     for labels in decided.labels(accepted=True).values():
         yield from (("label", said) for said in labels.values())
-    void = decided.undone | {said.id for pair in decided.conflicts() for said in pair}
-    last = {said.issue: said for said in decisions if said.verdict in (*_ERRANDS, "dismiss") and said.id not in void}
+    last = {said.issue: said for said in decided.in_force(decisions) if said.verdict in (*_ERRANDS, "dismiss")}
     for ref, said in last.items():
         if said.verdict in _ERRANDS and ref not in duplicates:
             yield _ERRANDS[said.verdict], said

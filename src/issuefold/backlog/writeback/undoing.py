@@ -63,7 +63,7 @@ class Undoer:
         return partial(self._remote.writer(write.issue).reopen, write.issue.key)
 
     def _check_untouched(self, step: Write, write: Write, deed: str) -> None:
-        events = self._remote.events(write.issue, write.label and write.label.casefold())
+        events = self._remote.events(write.issue, write.subject)
         step.seen = len(events)
         since = events[write.seen :]
         if len(since) > 1 or (since and since[0].by != write.by):

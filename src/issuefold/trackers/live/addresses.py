@@ -31,7 +31,8 @@ def feed_at(source: str, note: Callable[[str], None]) -> Feed:
         raise IssuefoldError(f"{source} is not a file, a folder, owner/repo, or the web address of a tracker.")
     parts, server = urlsplit(url), Server.at(site)
     query = parse_qs(parts.query)
-    is_github = server == Server.default() or server.rest.startswith("https://api.")
+    is_hosted_github = server.rest.startswith("https://api.")
+    is_github = server == Server.default() or is_hosted_github
     search = next(iter(query.get("jql", ())), "") or "".join(f"filter = {one}" for one in query.get("filter", ())[:1])
     if site.endswith(".atlassian.net") or re.match(r"/jira/(?:software|core|servicedesk)/", parts.path):
         found = _CLOUD_PROJECT.search(parts.path)
@@ -41,7 +42,7 @@ def feed_at(source: str, note: Callable[[str], None]) -> Feed:
         f"{site}{parts.path if '/-/' in parts.path or '.cgi' in parts.path else ''}"
     ):
         raise IssuefoldError(f"{source}: only GitHub and Jira are synced; import an export of this tracker instead.")
-    if (page := _JIRA_PAGE.match(parts.path)) and not server.rest.startswith("https://api."):
+    if (page := _JIRA_PAGE.match(parts.path)) and not is_hosted_github:
         project = (page["browsed"] or page["project"] or "").upper()
         return JiraFeed(site + page["base"], project, "" if project else search, note)
     names = re.sub("^(?:/api/v3)?/repos/", "", parts.path).strip("/").split("/")
@@ -49,6 +50,6 @@ def feed_at(source: str, note: Callable[[str], None]) -> Feed:
         raise IssuefoldError(f"{source} is a file; download it, then import it.")
     if len(names) > 1:
         return GitHubFeed(GitHub(server, "/".join(names[:2]).removesuffix(".git"), note))
-    if server.rest.startswith("https://api."):
+    if is_hosted_github:
         raise IssuefoldError(f"{source} names no repository; give {server.web}/OWNER/REPO.")
     return JiraFeed(f"{site}/{names[0]}".rstrip("/"), "", search, note)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Issue, Ref
@@ -40,11 +40,9 @@ class GitHub:
         self.http = Http(server, token and f"Bearer {token}", note, LONGEST_WAIT_SECONDS if token else 0)
         self._unknown_fields: set[str] = set()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.http.close()
+    @property
+    def home(self) -> Ref:
+        return Ref(self.server.site, self.repository, "")
 
     def rest(
         self,
@@ -93,12 +91,12 @@ class GitHub:
 
     def home_at(self, url: str) -> Ref:
         home = Ref.from_url(f"{url}/issues/0")
-        return Ref(home.site, home.project, "") if home else Ref(self.server.site, self.repository, "")
+        return Ref(home.site, home.project, "") if home else self.home
 
     def issue(self, number: int) -> Fresh | None:
         """None where the issue was deleted or transferred, or the number is a pull request's."""
         for record in self.records([number]):
-            entry = github.entry(record, Ref(self.server.site, self.repository, ""))
+            entry = github.entry(record, self.home)
             if isinstance(entry, IssueEntry):
                 database_id = record.get("fullDatabaseId")
                 return Fresh(Issue(entry.ref, **entry.fields), record["id"], database_id and int(database_id))

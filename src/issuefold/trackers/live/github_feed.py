@@ -1,6 +1,5 @@
 """A GitHub repository's issues, through GraphQL."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -14,6 +13,7 @@ from issuefold.trackers.entry import Entry, IssueEntry, Record, checked
 from issuefold.trackers.live import github_queries as queries
 from issuefold.trackers.live.feed import About, Page, Pulse, Stamp, received
 from issuefold.trackers.live.github_client import GitHub, pages
+from issuefold.trackers.live.github_server import ISSUE_NUMBER
 from issuefold.trackers.live.http import UnavailableError
 
 # A query costs a hundredth of a point for each list that it reads, rounded, and an issue has five. This is the most
@@ -28,7 +28,7 @@ class GitHubFeed:
     def __init__(self, client: GitHub) -> None:
         self.client = client
         self.address = f"{client.server.web}/{client.repository}"
-        self.home = Ref(client.server.site, client.repository, "")
+        self.home = client.home
         self.http = client.http
         self.has_token = client.has_token
         self._size = PAGE_SIZE
@@ -57,7 +57,7 @@ class GitHubFeed:
             yield Stamp(ref, moment(record["updatedAt"]), record["comments"]["totalCount"])
 
     def fetch(self, keys: Sequence[str]) -> Iterator[Entry]:
-        numbers = [int(key) for key in keys if re.fullmatch("[1-9][0-9]{0,8}", key)]
+        numbers = [int(key) for key in keys if ISSUE_NUMBER.fullmatch(key)]
         for at in range(0, len(numbers), _FETCHED_AT_ONCE):
             yield from map(self.entry, self.client.records(numbers[at : at + _FETCHED_AT_ONCE]))
 
@@ -72,9 +72,8 @@ class GitHubFeed:
             self._size = min(self._size * 2, PAGE_SIZE)
         while self._size > 1:
             try:
-                return self.client.in_repository(queries.ISSUES, variables | {"first": self._size}, attempts=1)[
-                    "issues"
-                ]
+                sized = variables | {"first": self._size}
+                return self.client.in_repository(queries.ISSUES, sized, attempts=1)["issues"]
             except UnavailableError:
                 self._size, self._good_pages = self._size // 2, 0
                 self.http.back_off(1)

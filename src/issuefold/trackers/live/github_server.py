@@ -10,6 +10,8 @@ from issuefold.issue import Ref
 from issuefold.trackers.live.http import is_loopback, origin
 
 REPOSITORY = re.compile(r"[A-Za-z0-9][\w-]{0,99}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
+# GraphQL takes it as a 32-bit integer.
+ISSUE_NUMBER = re.compile("[1-9][0-9]{0,8}")
 _PUBLIC = "https://github.com"
 _TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
 _ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")

@@ -1,7 +1,6 @@
 """The one way out to the network: time-outs, bounded retries, rate limits, and redirects checked hop by hop."""
 
 import ipaddress
-import re
 from collections.abc import Callable, Collection, Mapping
 from email.utils import parsedate_to_datetime
 from functools import cache, cached_property
@@ -22,7 +21,6 @@ LONGEST_WAIT_SECONDS = 3700
 _TIMEOUT = httpx2.Timeout(60, connect=15)
 _ANSWER_SECONDS = 300
 _MAX_REDIRECTS = 5
-_NEXT_LINK = re.compile(r'<([^<>]*)>\s*;\s*rel="?next\b')
 
 
 class HttpError(IssuefoldError):
@@ -50,6 +48,7 @@ class Answer(NamedTuple):
     headers: Mapping[str, str]
     content: bytes
     url: str
+    next_url: str | None
 
     def json(self) -> Any:
         try:
@@ -59,11 +58,6 @@ class Answer(NamedTuple):
                 f"{origin(self.url)} did not answer with JSON; is it a sign-in page, or another kind of server?",
                 self.status,
             ) from None
-
-    @property
-    def next_url(self) -> str | None:
-        found = _NEXT_LINK.search(self.headers.get("link", ""))
-        return found[1] if found else None
 
 
 def origin(url: str) -> str:
@@ -204,7 +198,8 @@ class Http:
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             reason = self.redacted(error) or type(error).__name__
             raise UnavailableError(f"Cannot reach {origin(url)} ({reason}).") from None
-        return Answer(response.status_code, response.headers, bytes(content), url)
+        next_url = response.links.get("next", {}).get("url")
+        return Answer(response.status_code, response.headers, bytes(content), url, next_url)
 
     def _checked(self, answer: Answer) -> Answer:
         if answer.status < 300:

@@ -66,9 +66,11 @@ class JiraFeed:
         return 3 if self._is_cloud else 2
 
     def about(self) -> About:
+        # Asking for it shows whether this is a Jira at all.
+        version = self._version
         # A search with a bad token does not fail: it finds nothing.
-        if self._version and self.has_token:
-            self._get(f"{self._version}/myself")
+        if self.has_token:
+            self._get(f"{version}/myself")
         return About(self.address, self.home, private=self.has_token, labels=[])
 
     def pulse(self, since: datetime | None) -> Pulse:
