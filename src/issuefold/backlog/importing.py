@@ -47,7 +47,7 @@ class Importer:
         self._report_files: dict[Ref, Path] = {}
 
     def run(self, sources: Sequence[Path]) -> None:
-        """A file that is refused becomes one of the tally's problems."""
+        """A file or folder that is refused becomes one of the tally's problems."""
         for source in sources:
             if source != STANDARD_INPUT and source.is_dir():
                 self._folder(source)
@@ -58,7 +58,11 @@ class Importer:
             self._listed_links()
 
     def _folder(self, folder: Path) -> None:
-        paths = files_in(folder)
+        try:
+            paths = files_in(folder)
+        except IssuefoldError as error:
+            self.tally.problems.append(str(error))
+            return
         foreign = []
         for path in self._progress.each(f"Importing {folder.name}", paths) if len(paths) > 20 else paths:
             refusal = self._try(path, is_quiet=len(paths) > 20)
