@@ -12,6 +12,8 @@ from browsing import put_demo, serving  # noqa: F401
 from typer.testing import CliRunner
 
 from issuefold.backlog import Backlog, IssuefoldError
+from issuefold.backlog.review import stock
+from issuefold.backlog.review.desk import Desk
 from issuefold.cli.main import app
 
 VERDICT = {"verdict": "duplicate", "key": "371", "of": "271"}
@@ -111,6 +113,17 @@ def test_serve_prints_its_loopback_address_and_keeps_the_teams_file(backlog, put
     shared = [json.loads(line) for line in (tmp_path / "team.jsonl").read_text().splitlines()]
     assert [(said["by"], said["verdict"]) for said in shared] == [("lee", "dismiss"), ("kim", "duplicate")]
     assert [said.id for said in backlog.decisions()] == [said["id"] for said in shared]
+
+
+def test_an_import_that_changes_no_records_length_is_taken_in(imported, tmp_path, monkeypatch):
+    monkeypatch.setattr(stock, "_LOOK_SECONDS", 0.05)
+    imported([{"key": 1, "title": "Crash on save"}])
+    with Desk(tmp_path / "issues.db", encoder=None, by="kim") as desk:
+        assert desk.ready.wait(60)
+        desk.ready.clear()
+        imported([{"key": 1, "title": "Crash on load"}])
+        assert desk.ready.wait(30)
+        assert [item.title for item in desk.queue().near] == ["Crash on load"]
 
 
 @pytest.fixture

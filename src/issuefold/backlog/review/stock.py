@@ -107,16 +107,15 @@ class Stock(Progress):
 
     def _run(self) -> None:
         watched = Database(self._db)
-        read = last = version = None
+        read = last = None
         try:
             while not self._is_stopped:
-                now = watched.row("PRAGMA data_version")
-                stamp = last if now == version else _stamp(watched)
+                stamp = _stamp(watched)
                 # While an import keeps changing the store, the reading at hand serves.
                 if read is None or self._is_wanted or read != stamp == last:
                     read, self._is_wanted = stamp, False
                     self._read()
-                last, version = stamp, now
+                last = stamp
                 self._woken.wait(_LOOK_SECONDS)
                 self._woken.clear()
         except _StoppedError:
@@ -143,4 +142,6 @@ class Stock(Progress):
 
 def _stamp(db: Database) -> tuple[int, ...]:
     """It changes with the issues, but not with a cache or a decision."""
-    return tuple(db.row("SELECT count(*), total(length(record)), (SELECT count(*) FROM listed_links) FROM issues"))
+    # The revision also counts each picture that is read, and a reading of the store reads some itself.
+    sql = "SELECT number - (SELECT count(*) FROM read_images), (SELECT count(*) FROM listed_links) FROM revision"
+    return tuple(db.row(sql))
