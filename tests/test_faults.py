@@ -112,6 +112,18 @@ def test_a_full_disk_leaves_the_earlier_model(tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_a_full_disk_leaves_the_earlier_sheet(backlog, imported, tmp_path):
+    imported([{"key": key, "title": "Crash"} for key in range(1, 11)])
+    backlog.decide("ask", *map(str, range(1, 11)), note="Which version? " * 1000, by="ada")
+    sheet = tmp_path / "accepted.csv"
+    backlog.export_accepted(sheet)
+    before = sheet.read_bytes()
+    arguments = ("apply", "--csv", sheet, "--db", tmp_path / "issues.db")
+    ended = run(tmp_path, *arguments, preexec_fn=no_file_past(len(before) // 2))
+    assert (ended.status, f"Cannot write {sheet}" in ended.err) == (1, True)
+    assert sheet.read_bytes() == before
+
+
 @pytest.mark.parametrize("arguments", [["export"], ["brief", "1"]])
 def test_output_to_a_full_disk_fails_in_one_sentence(tmp_path, arguments):
     decided_store(tmp_path, export_file(tmp_path, 4))

@@ -1,6 +1,7 @@
 """Accepted decisions as CSV, for a tracker that issuefold does not write to."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from issuefold.backlog import wording
 from issuefold.backlog.marked import Marked
+from issuefold.backlog.saving import write_whole
 from issuefold.errors import IssuefoldError
 from issuefold.issue import Ref, filing_order
 from issuefold.store.decisions import Decision
@@ -23,12 +25,13 @@ _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*+[-=+@－＝＋＠])""")
 def export(path: Path, issues: Issues, marked: Marked, decisions: Sequence[Decision], only: Sequence[Ref]) -> int:
     found = sorted(_accepted(marked, decisions), key=lambda row: filing_order(row[1].issue, None))
     rows = [_row(action, decision, issues) for action, decision in found if not only or decision.issue in only]
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([_COLUMNS, *rows])
     try:
         if path.is_file() and path.stat().st_size and not _is_ours(path):
             raise IssuefoldError(f"{path} holds something else than exported decisions; name another file.")
         # Without the byte order mark, Excel takes it for a legacy encoding.
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
-            csv.writer(file).writerows([_COLUMNS, *rows])
+        write_whole(path, sheet.getvalue().encode("utf-8-sig"))
     except OSError as error:
         raise IssuefoldError(f"Cannot write {path} ({error.strerror}).") from None
     return len(rows)
