@@ -29,7 +29,7 @@ hostile = st.lists(
 def brief_of(words, is_code):
     ref = "acme/writer#1"
     quote = Quote(words, "1", ref, URL, "kim", None, None, "body", 0, len(words), is_code=is_code)
-    member = Member("1", ref, words, URL, "open", None, "kim", None)
+    member = Member("1", ref, words, URL, "open", None, "kim", None, False)
     return Brief("1", ref, words, "bug", words, 1, [member], "fold", False, words, [Section("problem", [quote])])
 
 

@@ -28,6 +28,8 @@ class Imported(Struct):
 
 
 class Member(Struct):
+    """A `private` issue is confidential on its tracker."""
+
     key: str
     ref: str
     title: str
@@ -36,12 +38,13 @@ class Member(Struct):
     resolution: str | None
     author: str | None
     created: datetime | None
+    private: bool
 
 
 def member_fields(issue: Issue) -> dict[str, Any]:
     """The arguments that `Member` and its kin share."""
-    fields = {name: getattr(issue, name) for name in ("title", "url", "state", "resolution", "author", "created")}
-    return {"key": issue.ref.key, "ref": str(issue.ref), **fields}
+    names = ("title", "url", "state", "resolution", "author", "created", "private")
+    return {"key": issue.ref.key, "ref": str(issue.ref), **{name: getattr(issue, name) for name in names}}
 
 
 class Match(Member):

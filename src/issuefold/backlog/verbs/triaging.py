@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from issuefold.backlog import inbox, screenshots
+from issuefold.backlog import confidential, inbox, screenshots
 from issuefold.backlog.finder import Finder
 from issuefold.backlog.keys import find
 from issuefold.backlog.labeller import Labeller
@@ -27,7 +27,9 @@ class TriageVerbs(OpenStore):
         scopes = [scope for scope in shelf.issues.scopes() if scope in scopes or not scopes]
         screenshots.read_pressing(shelf, scopes, screenshots.FOR_A_RUN)
         marked = Marked(shelf)
-        return triage(shelf, marked, scopes, (self._survey(shelf, marked, scope) for scope in scopes))
+        found = triage(shelf, marked, scopes, (self._survey(shelf, marked, scope) for scope in scopes))
+        # Where every issue is confidential, so is the report as a whole.
+        return found if all(issue.private for issue in shelf.issues) else confidential.veiled(found)
 
     def inbox(self, since: datetime | Literal["last", "all"] = "last") -> list[InboxItem]:
         """Open issues, newest first: those filed since a time, those not yet marked as seen, or all."""
@@ -62,13 +64,7 @@ class TriageVerbs(OpenStore):
         marked = Marked(shelf)
         finders: dict[str, Finder] = {}
         for subject in subjects:
-            report = (
-                shelf.report(subject)
-                if isinstance(subject, Ref)
-                else Report(subject)
-                if isinstance(subject, Issue)
-                else subject
-            )
+            report = _as_report(shelf, subject)
             issue, ref = report.issue, report.issue.ref
             is_at_home = ref.scope in scopes and (isinstance(subject, Ref) or ref.project)
             matches = []
@@ -109,6 +105,12 @@ class TriageVerbs(OpenStore):
 
     def _survey(self, shelf: Shelf, marked: Marked, scope: str) -> Survey:
         return Survey(shelf, marked, self._finder(shelf, marked, scope), self._encoder)
+
+
+def _as_report(shelf: Shelf, subject: Ref | Issue | Report) -> Report:
+    if isinstance(subject, Ref):
+        return shelf.report(subject)
+    return Report(subject) if isinstance(subject, Issue) else subject
 
 
 def _draft(words: str) -> Issue:
