@@ -7,7 +7,7 @@ import pytest
 
 from issuefold.backlog import Backlog, IssuefoldError, Progress
 from issuefold.duplicates.groups import Grouping
-from issuefold.issue import Ref
+from issuefold.issue import Issue, Ref
 
 UNMARKED = {"364": "235", "371": "271", "379": "241", "383": "256", "392": "295"}
 
@@ -131,3 +131,9 @@ def test_a_draft_on_standard_input_is_asked_like_a_key(cli, demo):
 def test_an_error_message_finds_the_issue_that_shows_it(writer):
     best = writer.similar_to_text("RangeError: page index 12 out of bounds").matches[0]
     assert (best.key, best.evidence[0][:10]) == ("355", "same error")
+
+
+def test_a_file_with_a_stored_issues_key_does_not_take_its_marks(backlog, imported):
+    imported([{"key": 1, "title": "Ruler drifts"}, {"key": 2, "title": "Ruler moves", "duplicate_of": 1}])
+    found = next(backlog.similar(Issue(Ref("", "", "2"), title="Printing is slow")))
+    assert [match.evidence for match in found.matches] == [["no words in common"]] * 2

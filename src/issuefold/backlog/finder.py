@@ -1,10 +1,8 @@
 """Builds one scope's search index from the caches, and asks it."""
 
-import math
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 
@@ -17,12 +15,12 @@ from issuefold.duplicates import ranker
 from issuefold.duplicates.bursts import MIN_REPORTERS, bursts
 from issuefold.duplicates.candidates import CANDIDATES, Candidates, Query, candidates
 from issuefold.duplicates.evidence import compared
-from issuefold.duplicates.history import KnownLink, Marks, Times
+from issuefold.duplicates.history import KnownGroups, KnownLink
 from issuefold.duplicates.index import Document, Index
 from issuefold.duplicates.outcomes import outcome
 from issuefold.duplicates.profile import PROFILE_REVISION, Profile, profile, seconds
 from issuefold.duplicates.ranker import Scored
-from issuefold.issue import Ref
+from issuefold.issue import Issue, Ref
 from issuefold.store.issues import Listing
 from issuefold.text.encoder import Encoder
 from issuefold.text.report import Report
@@ -82,13 +80,13 @@ class Finder:
         self.catalogue = catalogue
         self.index, self.listing, self.positions = catalogue.index, catalogue.listing, catalogue.positions
         self.scope = self.listing[0].ref.scope
-        self._links = [
+        self.links = [
             KnownLink(self.positions[source], self.positions[link.target], seconds(link.known))
             for source, links in marked.links.items()
             for link in links
             if source in self.positions and link.target in self.positions
         ]
-        self._marks = Marks(len(self.listing), self._links)
+        self._groups = KnownGroups(len(self.listing), self.links)
         self.ranker = model_files.stored_ranker(shelf, self.scope, encoder)
 
     def stored(self, ref: Ref, *, as_filed: bool) -> Query:
@@ -103,11 +101,14 @@ class Finder:
         # A draft comes next, even to an archive that ended years ago.
         filed = min(seconds(issue.created), self.index.filed[-1] + _UNDATED_SECONDS_APART)
         among = int(np.searchsorted(self.index.filed, filed)) if as_filed else len(self.listing)
-        at = self.positions.get(issue.ref)
-        is_itself = at is not None and self._shelf.report(issue.ref).issue.title == issue.title
+        itself = self.positions[issue.ref] if self._holds(issue) else None
         project = issue.ref.project if issue.ref.scope == self.scope else ""
         document = Document(found, filed, issue.author, project, vector)
-        return Query(document, among, at if is_itself else None, self.placed(found.mentions))
+        return Query(document, among, itself, self.placed(found.mentions))
+
+    def _holds(self, issue: Issue) -> bool:
+        """A file's report may have a stored issue's key by chance."""
+        return issue.ref in self.positions and self._shelf.report(issue.ref).issue.title == issue.title
 
     def with_thread(self, query: Query) -> Query:
         """Also ranks the issues that its comments point to. Only an outright claim may name a later one."""
@@ -119,7 +120,7 @@ class Finder:
         batches = self._shelf.progress.batches("Matching", queries, 128)
 
         def of_batch(batch: Sequence[Query]) -> list[Candidates]:
-            return list(candidates(self.index, self._marks, batch, count))
+            return list(candidates(self.index, self._groups, batch, count))
 
         return chain.from_iterable(self._shelf.workers.on_threads(of_batch, batches, _MOST_THREADS))
 
@@ -169,7 +170,7 @@ class Finder:
         )
         if match.outcome == "open":
             match.state, match.resolution = "open", None
-        if not as_filed and issue.ref in self.positions:
+        if not as_filed and self._holds(issue):
             match.evidence[:0] = self._what_people_said(issue.ref, other.issue.ref)
         return match
 
@@ -186,29 +187,3 @@ class Finder:
 
     def placed(self, refs: Sequence[Ref]) -> list[int]:
         return [self.positions[ref] for ref in refs if ref in self.positions]
-
-    def past_of(self, query: Query) -> list[object]:
-        """Stands for all that an as-filed query can see, so that its matches are kept for as long as that stays.
-
-        Term weights drift with every new issue; they count only once the project has grown by a twentieth.
-        """
-        texts, events, setting = self._past
-        return [setting, texts[query.among], int(np.searchsorted(events, query.document.filed)), query.also]
-
-    @cached_property
-    def _past(self) -> tuple[list[int], Times, list[object]]:
-        documents = self.index.documents
-        parts = (b"".join([*document.profile.bags, str(document.filed).encode()]) for document in documents)
-        events = [time for document in documents for time in (*document.profile.commented, document.profile.closed)]
-        growth = int(math.log(len(documents), 1.05))
-        setting: list[object] = [
-            growth,
-            self._encoder and self._encoder.revision,
-            self.ranker.direct.tobytes(),
-            self.ranker.gate.tobytes(),
-        ]
-        return (
-            list(accumulate(parts, lambda total, part: zlib.crc32(part, total), initial=0)),
-            np.sort([*events, *(link.known for link in self._links)]),
-            setting,
-        )

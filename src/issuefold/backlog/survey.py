@@ -7,6 +7,7 @@ from issuefold.backlog.finder import Finder
 from issuefold.backlog.labeller import Labeller
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.memo import Memo, fingerprint
+from issuefold.backlog.past import Past
 from issuefold.backlog.results import Label, Match
 from issuefold.backlog.shelf import Shelf
 from issuefold.duplicates import ranker
@@ -36,6 +37,7 @@ class Survey:
     def __init__(self, shelf: Shelf, marked: Marked, finder: Finder, encoder: Encoder | None) -> None:
         self.shelf, self.marked, self.finder = shelf, marked, finder
         self.labeller = Labeller(shelf.quiet, finder.scope, encoder)
+        self._past = Past(finder, encoder)
         self._ranked = Memo(shelf, "matches", finder.scope, list[tuple[Ref, float]])
         self._explained = Memo(shelf, "evidence", finder.scope, list[str])
         self._labels = Memo(shelf, "labels", finder.scope, Label)
@@ -51,7 +53,7 @@ class Survey:
         """For each, the matches that are worth a look and are news, the best first."""
         finder = self.finder
         queries = {ref: finder.with_thread(finder.stored(ref, as_filed=True)) for ref in refs}
-        keys = {ref: fingerprint(ref, query.document.profile, finder.past_of(query)) for ref, query in queries.items()}
+        keys = {ref: fingerprint(ref, query.document.profile, self._past.of(query)) for ref, query in queries.items()}
         lacking = [ref for ref, key in keys.items() if key not in self._ranked]
         for ref, best in zip(lacking, finder.ranked([queries[ref] for ref in lacking], _MATCHES_KEPT), strict=True):
             kept = [(finder.listing[at].ref, odds) for at, odds in best if ranker.chance(odds) >= ranker.RELATED]

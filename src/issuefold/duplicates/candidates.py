@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from issuefold.duplicates import bags
 from issuefold.duplicates.bags import Floats, Positions
-from issuefold.duplicates.history import DAY, Marks, Times
+from issuefold.duplicates.history import DAY, KnownGroups, Times
 from issuefold.duplicates.index import WEIGHTS, Document, Index
 from issuefold.duplicates.profile import BAGS
 
@@ -44,24 +44,26 @@ class Candidates(NamedTuple):
     features: Floats
 
 
-def candidates(index: Index, marks: Marks, queries: Sequence[Query], count: int = CANDIDATES) -> Iterator[Candidates]:
+def candidates(
+    index: Index, known: KnownGroups, queries: Sequence[Query], count: int = CANDIDATES
+) -> Iterator[Candidates]:
     size = max(1, min(64, _CELLS_AT_ONCE // len(index.documents)))
     for start in range(0, len(queries), size):
-        yield from _of_batch(index, marks, queries[start : start + size], count)
+        yield from _of_batch(index, known, queries[start : start + size], count)
 
 
-def _of_batch(index: Index, marks: Marks, queries: Sequence[Query], count: int) -> Iterator[Candidates]:
+def _of_batch(index: Index, known: KnownGroups, queries: Sequence[Query], count: int) -> Iterator[Candidates]:
     documents = [query.document for query in queries]
     asked = {name: bags.matrix([document.profile.bag(name) for document in documents]) for name in BAGS}
     rough, meaning = index.wording(asked), index.meaning(documents) if index.has_vectors else None
     rough += 0 if meaning is None else _MEANING_WEIGHT * meaning
-    found = [_nearest(index, marks, query, row, count) for query, row in zip(queries, rough, strict=True)]
+    found = [_nearest(index, known, query, row, count) for query, row in zip(queries, rough, strict=True)]
     sizes = [len(positions) for positions, _ in found]
     pairs = _Pairs(index, asked, np.repeat(np.arange(len(queries)), sizes), np.concatenate([at for at, _ in found]))
     columns = ({} if meaning is None else {"meaning": meaning[pairs.new, pairs.old]}) | pairs.wording()
     weights = WEIGHTS | {"meaning": _MEANING_WEIGHT}
     retrieval = np.sum([weight * columns[name] for name, weight in weights.items() if name in columns], axis=0)
-    columns = {"retrieval": retrieval} | columns | pairs.circumstances(queries, marks)
+    columns = {"retrieval": retrieval} | columns | pairs.circumstances(queries, known)
     columns |= _look_alikes(columns)
     table = np.column_stack(list(columns.values())).astype(np.float32)
     for query, (positions, groups), end in zip(queries, found, np.cumsum(sizes), strict=True):
@@ -72,7 +74,9 @@ def _of_batch(index: Index, marks: Marks, queries: Sequence[Query], count: int) 
         yield Candidates(positions, [*columns, *more], np.column_stack([rows, *more.values()]).astype(np.float32))
 
 
-def _nearest(index: Index, marks: Marks, query: Query, scores: Floats, count: int) -> tuple[Positions, list[list[int]]]:
+def _nearest(
+    index: Index, known: KnownGroups, query: Query, scores: Floats, count: int
+) -> tuple[Positions, list[list[int]]]:
     """The most alike, leaning to the recent and the open, and the groups that they were in."""
     among, filed = query.among, query.document.filed
     days = np.abs((filed - index.filed[:among]).astype(np.float32)) / DAY
@@ -80,7 +84,7 @@ def _nearest(index: Index, marks: Marks, query: Query, scores: Floats, count: in
     nearest = np.argpartition(distance, count)[:count] if among > count else np.arange(among)
     positions = np.union1d(nearest, np.array([*(at for at in query.mentions if at < among), *query.also], np.intp))
     positions = positions[positions != query.itself]
-    return positions, marks.groups(positions, filed, query.itself)
+    return positions, known.groups(positions, filed, query.itself)
 
 
 class _Pairs(NamedTuple):
@@ -110,7 +114,7 @@ class _Pairs(NamedTuple):
         columns["old title in new"] = words.mass(old.multiply(self.asked["words"][self.new])) / (words.mass(old) + 0.1)
         return columns
 
-    def circumstances(self, queries: Sequence[Query], marks: Marks) -> Columns:
+    def circumstances(self, queries: Sequence[Query], known: KnownGroups) -> Columns:
         index, new, old = self.held, self.new, self.old
         documents = [query.document for query in queries]
         filed = np.array([document.filed for document in documents])[new]
@@ -126,7 +130,7 @@ class _Pairs(NamedTuple):
             "days closed": _log_days(filed - index.closed[old]),
             "days quiet": _log_days(filed - np.maximum(last_comment, index.filed[old])),
             "comments": np.log1p(comments),
-            "is duplicate": marks.duplicate_since[old] < filed,
+            "is duplicate": known.duplicate_since[old] < filed,
             "same author": index.authors.of([d.author for d in documents])[new] == index.authors.codes[old],
             "other project": (projects >= 0) & (projects != index.projects.codes[old]),
             "new is tracking": np.array([document.profile.is_tracking for document in documents])[new],

@@ -38,7 +38,7 @@ class Events:
         return counts, np.where(counts > 0, self._times[starts + counts - 1], -math.inf)
 
 
-class Marks:
+class KnownGroups:
     """The marked groups, as they grew."""
 
     def __init__(self, size: int, links: Iterable[KnownLink]) -> None:
