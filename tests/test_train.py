@@ -14,6 +14,7 @@ from invented import day, tracker
 
 from issuefold.backlog import Backlog, IssuefoldError
 from issuefold.classify.learning import threshold
+from issuefold.classify.vocabulary import encoded
 
 NEW = {
     "key": 900,
@@ -132,3 +133,32 @@ def test_a_papers_model_is_trained_and_used_like_any_other(backlog, imported, ne
     done = backlog.train(method="cnn-text", labels=["kind"], out=tmp_path / "cnn")
     assert [one.method for one in done.labels] == ["cnn-text", "baseline"]
     assert next(backlog.classify("900", model=tmp_path / "cnn")).label == "C-bug"
+
+
+def test_files_that_name_no_project_teach_the_stores_only_one(backlog, imported, saved):
+    imported([NEW])
+    with Backlog(None, encoder=None) as elsewhere:
+        elsewhere.import_(saved([record | {"project": ""} for record in tracker(60)], "other.jsonl"))
+        elsewhere.train(labels=["kind"], into=backlog)
+    assert next(backlog.classify("900")).label == "C-bug"
+
+
+def test_a_project_keeps_its_names_for_the_kinds_beside_a_larger_one(backlog, imported):
+    small = {"project": "acme/reader"}
+    imported([*tracker(60), NEW | small, small | {"key": 899, "title": "Jam", "labels": ["type: bug"]}])
+    backlog.train(labels=["C-*"])
+    label = next(backlog.classify("900"))
+    assert (label.label, [one.name for one in label.labels]) == ("bug", ["type: bug"])
+
+
+def test_a_model_file_holds_no_word_of_a_confidential_issue(backlog, imported, tmp_path):
+    imported([*tracker(60), *(NEW | {"key": key, "labels": ["C-bug"], "private": True} for key in (901, 902))])
+    backlog.train(labels=["kind"], out=tmp_path / "model")
+    with np.load(tmp_path / "model") as arrays:
+        assert np.isin(encoded(["term toner", "term version"]), arrays["0.hashes"]).tolist() == [True, False]
+
+
+def test_a_seed_that_is_too_large_gets_a_message(backlog, imported):
+    imported(tracker(60))
+    with pytest.raises(IssuefoldError, match="seed"):
+        backlog.train(seed=2**32)

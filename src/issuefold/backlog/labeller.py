@@ -48,7 +48,7 @@ def encodings(
 
 
 class Labeller:
-    """A `model` that is named gives the best guess. The store's own gives it only if it has learned the kinds."""
+    """A named `model` gives the best guess. The store's own does only if it has learned the project's kinds."""
 
     def __init__(self, shelf: Shelf, scope: str, encoder: Encoder | None, model: Model | None = None) -> None:
         self._shelf, self._scope, self._encoder = shelf, scope, encoder
@@ -92,13 +92,17 @@ class Labeller:
             for family, _, suggested in own:
                 if not family.on(Named.of(report.issue)):
                     suggestions += [one for one in suggested if self._is_named or one.name in self.in_use]
-            if own and (self._is_named or own[0][0].names_kinds):
+            if own and (self._is_named or self._names_local_kinds(own[0][0])):
                 guess = own[0][1]
                 # What the shipped model cannot read, a model that was trained on other words cannot either.
                 guess = guess._replace(confident=guess.confident and (verdict.is_readable or self._knows(sample)))
             elif verdict.confident and not kind_of(report.issue) and (name := self._local_names.get(verdict.label)):
                 suggestions.insert(0, Suggestion(name, round(verdict.probability, 4)))
             yield self._label(report, guess, kind_named(guess.label) or verdict.label, suggestions)
+
+    def _names_local_kinds(self, family: Family) -> bool:
+        """One model serves a whole store, so its names for the kinds may be another project's."""
+        return family.names_kinds and (not self._local_names or any(name in self.in_use for name in family.labels))
 
     def _label(self, report: Report, guess: _Guess, kind: str, suggestions: list[Suggestion]) -> Label:
         too_empty = gaps.is_too_empty(report)

@@ -12,6 +12,7 @@ from issuefold.backlog.labeller import Model, encodings, names_in
 from issuefold.backlog.marked import Marked
 from issuefold.backlog.model_files import LabelModels, PaperModel
 from issuefold.backlog.shelf import Shelf
+from issuefold.backlog.wording import counted
 from issuefold.classify import cnn, families, learning
 from issuefold.classify.families import MIN_EXAMPLES, Family, Named
 from issuefold.classify.learning import Lessons, Rows
@@ -32,7 +33,10 @@ _NEED_JUDGED_ON = 5000
 
 @dataclasses.dataclass(frozen=True)
 class Course:
-    """What to learn, and how. With no `patterns`, every family that is found."""
+    """What to learn, and how. With no `patterns`, every family that is found.
+
+    A model that `is_shared` leaves the store, so it learns no word of a confidential issue unless all are so.
+    """
 
     patterns: Sequence[str] = ()
     method: str = "labels"
@@ -40,6 +44,7 @@ class Course:
     code: bool = False
     paper_selection: bool = False
     seed: int = 0
+    is_shared: bool = False
 
 
 class TooFewError(IssuefoldError):
@@ -62,6 +67,14 @@ class Tutor:
         names = {number: named for scope in scopes for number, named in names_in(shelf, scope).items()}
         self._names = {entry.ref: names[entry.id] for entry in listing if entry.id in names}
         self._take_decisions()
+        if course.is_shared:
+            self._leave_out_confidential()
+
+    def _leave_out_confidential(self) -> None:
+        public = {ref: named for ref, named in self._names.items() if not self._shelf.issues[ref].private}
+        if public and (left := len(self._names) - len(public)):
+            self._shelf.progress.note(f"{counted(left, 'confidential issue')} left out, as a model's file holds words.")
+            self._names = public
 
     def _take_decisions(self) -> None:
         decided = Marked(self._shelf).decided

@@ -13,7 +13,8 @@ from issuefold.evaluate.rouge import tokens
 from issuefold.issue import Issue
 from issuefold.text.report import Report
 from issuefold.trackers.entry import IssueEntry
-from issuefold.trackers.files import REPORT_SUFFIXES, SourceFile
+from issuefold.trackers.files import SourceFile
+from issuefold.trackers.folders import REPORT_SUFFIXES
 
 _REPORTS, _GOLDS = "datasets", "annotated_summary"
 _LAYOUT = f"each group G has its reports in {_REPORTS}/G/*.txt and its gold summaries in {_GOLDS}/G/*.txt"
