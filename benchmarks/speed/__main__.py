@@ -51,8 +51,8 @@ def shown(seconds, megabytes):
     return f"{seconds:.1f} s, {megabytes:,.0f} MB"
 
 
-def triages(data, scratch):
-    for tracker in TRACKERS:
+def triages(data, trackers, scratch):
+    for tracker in trackers:
         whole = data / "trackers" / tracker
         source = inputs.earlier(whole, scratch / tracker)
         for encoder in ("none", "default"):
@@ -83,19 +83,21 @@ def growth(data, scratch, encoder):
     yield encoder, shown(*one), shown(*ten), f"{ten[0] / one[0]:.1f}"
 
 
-def main(data, tenfold):
+def main(data, trackers, tenfold):
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if tenfold:
             table(("Encoder", "titanium", "Ten times the size", "Times as long"), growth(data, scratch, tenfold))
             return
         headings = "Tracker", "Encoder", "First `triage`", "Peer", "Times faster", "Again, with 100 new issues"
-        table(headings, triages(data, scratch))
-        table(("Command", "issuefold", "Peer", "Times faster"), questions(scratch))
+        table(headings, triages(data, trackers, scratch))
+        if "titanium" in trackers:
+            table(("Command", "issuefold", "Peer", "Times faster"), questions(scratch))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
+    parser.add_argument("--trackers", nargs="+", choices=TRACKERS, default=TRACKERS)
     parser.add_argument("--tenfold", metavar="ENCODER", help="time ten times the size instead: default or none")
     main(**vars(parser.parse_args()))

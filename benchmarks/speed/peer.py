@@ -20,14 +20,14 @@ def read(source):
     with gzip.open(source / "issues.jsonl.gz", "rt", encoding="utf-8") as file:
         for record in map(json.loads, file):
             if fields := record.get("fields"):
-                key, title, body = record["key"], fields["summary"], fields.get("description")
+                key, title, body = record["key"], fields.get("summary", ""), fields.get("description")
                 comments = (fields.get("comment") or {}).get("comments", [])
                 is_open, is_bug = not fields.get("resolution"), fields["issuetype"]["name"] == "Bug"
             else:
                 key, title, body = str(record["number"]), record["title"], record["body"]
                 comments, is_open = record.get("comment_data", []), record["state"] == "open"
                 is_bug = any(label["name"].startswith("I-") for label in record["labels"])
-            text, said = f"{title}\n\n{body or ''}"[:LONGEST], [one["body"][:LONGEST] for one in comments]
+            text, said = f"{title}\n\n{body or ''}"[:LONGEST], [one.get("body", "")[:LONGEST] for one in comments]
             yield key, {"text": text, "comments": said, "is_open": is_open, "is_bug": is_bug}
 
 

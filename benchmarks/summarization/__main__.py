@@ -17,6 +17,8 @@ from issuefold.summarize.extraction import PAPER_RATIO
 
 # The paper's length comes first, so that its timings gain nothing from an earlier pass.
 RATIOS = (PAPER_RATIO, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+# For kcms: MiniLM as published, not tuned on issues, stands in for the paper's general word vectors.
+WORD_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
 def arguments():
@@ -57,7 +59,7 @@ def main(options):
     labels = coverage.labelled(groups)
     extractive = [method for method in options.methods if method not in GENERATIVE_METHODS]
     found = defaultdict(list)
-    with Backlog(None, progress=Bars()) as backlog:
+    with Backlog(None, encoder=WORD_ENCODER, progress=Bars()) as backlog:
         *scores, people = backlog.evaluate_briefs(folder, methods=extractive, ratios=RATIOS)
         *alone, _ = backlog.evaluate_briefs(folder, methods=extractive, first_only=True)
         for method in options.methods:
