@@ -150,3 +150,10 @@ def test_a_second_triage_gives_what_a_first_would(backlog, imported, saved, tmp_
     with type(backlog)(None, encoder=None) as fresh:
         fresh.import_(saved(records))
         assert fresh.triage().groups == again.groups
+
+
+def test_a_draft_may_name_an_issue_by_its_number(backlog, imported):
+    imported(tracker(200))
+    found = (backlog.similar_to_text(f"Ruler drifts\n\nPerhaps {named}.", top=200) for named in ("#7", "not"))
+    naming, plain = ({match.key: match.probability for match in one.matches} for one in found)
+    assert list(naming).index("7") < [*plain, "7"].index("7")

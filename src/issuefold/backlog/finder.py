@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 
 from issuefold.backlog import model_files
 from issuefold.backlog.marked import Marked
@@ -20,6 +21,7 @@ from issuefold.duplicates.index import Document, Index
 from issuefold.duplicates.outcomes import outcome
 from issuefold.duplicates.profile import PROFILE_REVISION, Profile, profile, seconds
 from issuefold.duplicates.ranker import Scored
+from issuefold.duplicates.statements import mentioned
 from issuefold.issue import Issue, Ref
 from issuefold.store.issues import Listing
 from issuefold.text.encoder import Encoder
@@ -104,7 +106,10 @@ class Finder:
         itself = self.positions[issue.ref] if self._holds(issue) else None
         project = issue.ref.project if issue.ref.scope == self.scope else ""
         document = Document(found, filed, issue.author, project, vector)
-        return Query(document, among, itself, self.placed(found.mentions))
+        # A draft's "#212" means an issue here, though the draft names no project.
+        newest = self.listing[-1].ref
+        mentions = found.mentions if project else mentioned(issue.body, replace(newest, key=f"{newest.key}0"))
+        return Query(document, among, itself, self.placed(mentions))
 
     def _holds(self, issue: Issue) -> bool:
         """A file's report may have a stored issue's key by chance."""

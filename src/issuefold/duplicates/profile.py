@@ -86,7 +86,7 @@ def profile(report: Report) -> Profile:
         closed=seconds(issue.closed if issue.state == "closed" else None),
         is_fixed=is_fixed(issue),
         is_tracking=bool(_TRACKING.search(title)) or len(_TASK.findall(issue.body[:6000])) >= _TASKS_OF_A_TRACKER,
-        mentions=mentioned(issue.body[:6000], issue.ref),
+        mentions=mentioned(issue.body, issue.ref),
         pointers=pointed_at(report),
         gist=report.gist,
     )

@@ -66,6 +66,7 @@ _POINTER = Hinted(
     hints="see|same as|s like|tracked |covered |reported |discussed ",
 )
 _MAX_SENTENCE = 1500
+_MENTIONS_WITHIN = 6000
 _MAX_MENTIONS = 20
 
 
@@ -134,7 +135,7 @@ def _target(found: re.Match[str], here: Ref) -> Ref | None:
 
 def mentioned(text: str, here: Ref) -> list[Ref]:
     """The other issues that a text names."""
-    lines = "\n".join(line for line in text.split("\n") if _NUMBERED.search(line))
+    lines = "\n".join(line for line in text[:_MENTIONS_WITHIN].split("\n") if _NUMBERED.search(line))
     named = (_target(found, here) for found in _ANY_MENTION.finditer(lines))
     return list(dict.fromkeys(ref for ref in named if ref and ref != here))[:_MAX_MENTIONS]
 
