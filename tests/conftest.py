@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -29,6 +30,14 @@ def no_real_tracker():
         for name in ("GH_HOST", "GITHUB_GRAPHQL_URL", "GITHUB_SERVER_URL"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_counts():
+    """A shell's background job ignores SIGINT, and so would every command that a test starts and interrupts."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
 
 
 @pytest.fixture(scope="session")
