@@ -35,7 +35,8 @@ with Backlog(None, encoder=None) as backlog:
     backlog.import_(sys.argv[1])
     (group,), (similar,), (label,) = backlog.triage().groups, backlog.similar("1"), backlog.classify("1")
 print(group.keys, len(group.brief.text) < 5000, similar.matches[0].key, label.key)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 10**6 or "over a gigabyte")
+# ru_maxrss would count the peak of the process that started this one.
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) < 10**6 or "over a gigabyte")
 """
     file = saved([{"key": 1, "title": "Export fails", "body": POSTS[shape]()}, {"key": 2, "duplicate_of": 1}])
     done = subprocess.run([sys.executable, "-c", script, file], capture_output=True, text=True)

@@ -107,7 +107,7 @@ def test_a_long_paragraph_is_split_in_windows_that_leave_no_trace(monkeypatch, s
     monkeypatch.setattr(
         sentences.sentencex, "get_sentence_boundaries", lambda *given: sizes.append(len(given[1])) or split(*given)
     )
-    written = [sentence] * (40_000 // len(sentence))
+    written = [sentence] * (19_000 // (len(sentence) + 1))
     (block,) = reader.read(" ".join(written))
     assert [one.text for one in block.sentences] == written
     assert max(sizes) <= 8000

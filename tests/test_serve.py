@@ -83,7 +83,7 @@ def test_a_wrong_address_gets_a_page(client, path, status):
         ("/decide", b'{"verdict": "duplicate", "key": "212", "of": "340"}', "cycle"),
         ("/decide", b'{"verdict": "canonical", "key": "386"}', "no marked group"),
         ("/answer", b'{"key": "340"}', "asks nothing more"),
-        ("/answer", b'{"key": "386", "answer": "duplicate"}', "No issue is suggested"),
+        ("/answer", b'{"key": "348", "answer": "duplicate"}', "No issue is suggested"),
         ("/undo", b"{}", "no decision left"),
         ("/examine", b'{"words": " "}', "Paste a report"),
         ("/examine", b'{"pictures": [{"name": "a", "data": ""}]}', "it is empty"),
