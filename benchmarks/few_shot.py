@@ -1,6 +1,6 @@
 """Time to train and predict on one NLBSE'24 repository, beside SetFit.  Usage: python -m benchmarks.few_shot DATA
 
-SetFit has the competition baseline's settings. It would take an hour, so it is stopped early.
+SetFit has the competition baseline's settings. It would take hours, so it is stopped early.
 """
 
 import json
